@@ -1,0 +1,70 @@
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type DuckDBConnection, DuckDBInstance, type DuckDBValue } from '@duckdb/node-api';
+
+export type DatabaseOptions = Readonly<{ memoryBytes?: number; threads?: number }>;
+
+/** A private folder under the system's temporary folder. */
+export const makeScratchFolder = () => mkdtempSync(join(tmpdir(), 'riffle-'));
+
+/** An in-memory DuckDB that spills into `spillFolder` and never downloads an extension. */
+export function openDatabase(spillFolder: string, { memoryBytes, threads }: DatabaseOptions = {}) {
+  return DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    temp_directory: spillFolder,
+    ...(memoryBytes && { memory_limit: `${memoryBytes}B` }),
+    ...(threads && { threads: String(threads) }),
+  });
+}
+
+/** What one run works in: a DuckDB connection, whose temporary tables no other run sees, and a scratch folder. */
+export class Workspace {
+  readonly connection: DuckDBConnection;
+  readonly signal: AbortSignal;
+  #folder: string | undefined;
+  readonly #cleanUps: (() => unknown)[] = [];
+  readonly #interrupt = () => this.connection.interrupt();
+
+  private constructor(connection: DuckDBConnection, signal: AbortSignal) {
+    this.connection = connection;
+    this.signal = signal;
+    signal.addEventListener('abort', this.#interrupt);
+  }
+
+  static async open(database: DuckDBInstance, signal = new AbortController().signal): Promise<Workspace> {
+    return new Workspace(await database.connect(), signal);
+  }
+
+  /** A path in the scratch folder, which is made on first use and removed by `close`. */
+  scratchPath(...parts: string[]): string {
+    this.#folder ??= makeScratchFolder();
+    return join(this.#folder, ...parts);
+  }
+
+  /** Runs one statement and returns all its rows. Throws the signal's reason once it is aborted. */
+  async rows(sql: string): Promise<DuckDBValue[][]> {
+    this.signal.throwIfAborted();
+    try {
+      return (await this.connection.runAndReadAll(sql)).getRows();
+    } finally {
+      this.signal.throwIfAborted();
+    }
+  }
+
+  /** Registers work for `close`, which does the latest first. */
+  onClose(cleanUp: () => unknown): void {
+    this.#cleanUps.unshift(cleanUp);
+  }
+
+  async close(): Promise<void> {
+    this.signal.removeEventListener('abort', this.#interrupt);
+    try {
+      for (const cleanUp of this.#cleanUps.splice(0)) await cleanUp();
+    } finally {
+      this.connection.closeSync();
+      if (this.#folder) await rm(this.#folder, { recursive: true, force: true });
+    }
+  }
+}

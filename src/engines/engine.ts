@@ -1,0 +1,29 @@
+import type { EngineTrace, Progress } from '../core/report.ts';
+import type { Settings } from '../core/settings.ts';
+import type { Workspace } from '../embedded/workspace.ts';
+import type { Query } from '../plan/plan.ts';
+
+export type RunContext = Readonly<{
+  settings: Settings;
+  /** This run's own DuckDB connection and scratch folder. Aborting its signal stops the engine's jobs. */
+  workspace: Workspace;
+  /** Whether to capture sample records. */
+  trace: boolean;
+  progress: (progress: Progress) => void;
+}>;
+
+export type EngineOutput = Readonly<{
+  /**
+   * A DuckDB SELECT that gives the result in the workspace, in order, as columns `c0`, `c1`, ... of the query's types.
+   * Formatting, paging and comparing are therefore written once, and spill instead of filling memory.
+   */
+  relation: string;
+  trace: EngineTrace;
+}>;
+
+export interface Engine {
+  /** Throws an `EngineError`, whose hint is the command that fixes it, unless the engine can run. */
+  check(settings: Settings): Promise<void>;
+  /** A fault in the query or data is a `QueryError` or `InputError` with its own cause, whatever process met it. */
+  run(query: Query, context: RunContext): Promise<EngineOutput>;
+}
