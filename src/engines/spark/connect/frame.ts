@@ -1,0 +1,135 @@
+import type { Message } from './protocol.ts';
+import type { Properties } from './session.ts';
+
+export type Source = Readonly<{ format: string; paths?: readonly string[]; schema?: string; options?: Properties }>;
+export type Ordering = Readonly<{ name: string; descending: boolean; nullsFirst: boolean }>;
+
+const JOIN_TYPES = { inner: 'INNER', left: 'LEFT_OUTER', full: 'FULL_OUTER', semi: 'LEFT_SEMI', anti: 'LEFT_ANTI' } as const;
+
+/** JSON's strings, and its lists and maps of strings, are Python's too. */
+export const python = (value: string | readonly string[] | Properties) => JSON.stringify(value);
+
+const expression = (sql: string): Message<'Expression'> => ({ expressionString: { expression: sql } });
+const pythonExpression = (sql: string) => `F.expr(${python(sql)})`;
+const pythonList = (items: readonly string[]) => items.map(python).join(', ');
+
+export const pythonOptions = (options: Properties) =>
+  Object.entries(options)
+    .map((option) => `.option(${pythonList(option)})`)
+    .join('');
+
+/**
+ * A DataFrame. Each step is written once, as the relation that the server gets and as the PySpark call that builds
+ * that relation. Expressions are Spark SQL text.
+ */
+export class Frame {
+  readonly name: string;
+  readonly relation: Message<'Relation'>;
+  readonly inputs: readonly Frame[];
+  /** The PySpark expression, given the variables that hold the inputs. */
+  readonly code: (...inputs: string[]) => string;
+
+  private constructor(name: string, inputs: readonly Frame[], relation: Message<'Relation'>, code: Frame['code']) {
+    this.name = name;
+    this.inputs = inputs;
+    this.relation = relation;
+    this.code = code;
+  }
+
+  static read(source: Source, { streaming = false } = {}): Frame {
+    const { format, paths, schema, options = {} } = source;
+    const reader = streaming ? 'readStream' : 'read';
+    const setUp = `.format(${python(format)})${schema ? `.schema(${python(schema)})` : ''}${pythonOptions(options)}`;
+    const code = () => `spark.${reader}${setUp}.load(${paths ? python(paths) : ''})`;
+    return new Frame(reader, [], { read: { dataSource: { format, paths, schema, options }, isStreaming: streaming } }, code);
+  }
+
+  static sql(query: string): Frame {
+    return new Frame('sql', [], { sql: { query } }, () => `spark.sql(${python(query)})`);
+  }
+
+  /** `rows` rows in one partition, with the column `id`. */
+  static range(rows: number): Frame {
+    const range = { end: rows, step: 1, numPartitions: 1 };
+    return new Frame('range', [], { range }, () => `spark.range(0, ${rows}, 1, 1)`);
+  }
+
+  /** Arrow streams that `SparkSession.upload` has stored. */
+  static uploaded(table: string, dataHashes: readonly string[]): Frame {
+    const relation = { chunkedCachedLocalRelation: { dataHashes } };
+    return new Frame('createDataFrame', [], relation, () => `spark.createDataFrame(tables[${python(table)}])`);
+  }
+
+  select(items: readonly string[]): Frame {
+    const project = { input: this.relation, expressions: items.map(expression) };
+    return this.#step('selectExpr', { project }, pythonList(items));
+  }
+
+  filter(condition: string): Frame {
+    return this.#step('filter', { filter: { input: this.relation, condition: expression(condition) } }, python(condition));
+  }
+
+  /** Emits keys, then measures. */
+  aggregate(keys: readonly string[], measures: readonly string[]): Frame {
+    const aggregate = {
+      input: this.relation,
+      groupType: 'GROUPBY',
+      groupingExpressions: keys.map(expression),
+      aggregateExpressions: measures.map(expression),
+    } as const;
+    const calls = `groupBy(${pythonList(keys)}).agg(${measures.map(pythonExpression).join(', ')})`;
+    return new Frame('groupBy.agg', [this], { aggregate }, (input) => `${input}.${calls}`);
+  }
+
+  join(right: Frame, condition: string, type: keyof typeof JOIN_TYPES): Frame {
+    const join = {
+      left: this.relation,
+      right: right.relation,
+      joinCondition: expression(condition),
+      joinType: JOIN_TYPES[type],
+    };
+    const code = (a: string, b: string) => `${a}.join(${b}, ${pythonExpression(condition)}, ${python(type)})`;
+    return new Frame('join', [this, right], { join }, code);
+  }
+
+  /** UNION ALL, by position. */
+  union(other: Frame): Frame {
+    const setOp = { leftInput: this.relation, rightInput: other.relation, setOpType: 'UNION', isAll: true } as const;
+    return new Frame('union', [this, other], { setOp }, (a, b) => `${a}.union(${b})`);
+  }
+
+  orderBy(keys: readonly Ordering[]): Frame {
+    const order = keys.map(
+      ({ name, descending, nullsFirst }): Message<'SortOrder'> => ({
+        child: expression(name),
+        direction: descending ? 'DESCENDING' : 'ASCENDING',
+        nullOrdering: nullsFirst ? 'FIRST' : 'LAST',
+      }),
+    );
+    const calls = keys.map(
+      (key) => `F.${key.descending ? 'desc' : 'asc'}_nulls_${key.nullsFirst ? 'first' : 'last'}(${python(key.name)})`,
+    );
+    return this.#step('orderBy', { sort: { input: this.relation, order, isGlobal: true } }, calls.join(', '));
+  }
+
+  limit(limit: number): Frame {
+    return this.#step('limit', { limit: { input: this.relation, limit } }, String(limit));
+  }
+
+  offset(offset: number): Frame {
+    return this.#step('offset', { offset: { input: this.relation, offset } }, String(offset));
+  }
+
+  hint(name: string): Frame {
+    return this.#step('hint', { hint: { input: this.relation, name } }, python(name));
+  }
+
+  repartition(keys: readonly string[]): Frame {
+    const repartitionByExpression = { input: this.relation, partitionExprs: keys.map(expression) };
+    return this.#step('repartition', { repartitionByExpression }, pythonList(keys));
+  }
+
+  #step(method: string, relation: Message<'Relation'>, args: string): Frame {
+    return new Frame(method, [this], relation, (input) => `${input}.${method}(${args})`);
+  }
+}
