@@ -45,7 +45,8 @@ function put(vector: Vector, data: ArrayBufferView, copy = duckdb.copy_data_to_v
 function copyValidity(vector: Vector, { batch, start, count }: Rows): void {
   const bits = new Uint8Array(Math.ceil(count / 8));
   if (batch.type.typeId !== Type.Null) {
-    for (let i = 0; i < count; i++) if (batch.isValid(start + i)) bits[i >> 3] = (bits[i >> 3] as number) | (1 << (i & 7));
+    for (let i = 0; i < count; i++)
+      if (batch.isValid(start + i)) bits[i >> 3] = (bits[i >> 3] as number) | (1 << (i & 7));
   }
   duckdb.vector_ensure_validity_writable(vector);
   put(vector, bits, duckdb.copy_data_to_vector_validity);
@@ -109,7 +110,10 @@ export function copyRows(vector: Vector, rows: Rows): void {
     case Type.Null:
       break;
     case Type.Bool:
-      put(vector, Uint8Array.from({ length: count }, (_, i) => Number(batch.value(start + i))));
+      put(
+        vector,
+        Uint8Array.from({ length: count }, (_, i) => Number(batch.value(start + i))),
+      );
       break;
     case Type.Decimal:
       copyDecimals(vector, rows, type.precision);

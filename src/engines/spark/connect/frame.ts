@@ -4,7 +4,13 @@ import type { Properties } from './session.ts';
 export type Source = Readonly<{ format: string; paths?: readonly string[]; schema?: string; options?: Properties }>;
 export type Ordering = Readonly<{ name: string; descending: boolean; nullsFirst: boolean }>;
 
-const JOIN_TYPES = { inner: 'INNER', left: 'LEFT_OUTER', full: 'FULL_OUTER', semi: 'LEFT_SEMI', anti: 'LEFT_ANTI' } as const;
+const JOIN_TYPES = {
+  inner: 'INNER',
+  left: 'LEFT_OUTER',
+  full: 'FULL_OUTER',
+  semi: 'LEFT_SEMI',
+  anti: 'LEFT_ANTI',
+} as const;
 
 /** JSON's strings, and its lists and maps of strings, are Python's too. */
 export const python = (value: string | readonly string[] | Properties) => JSON.stringify(value);
@@ -41,7 +47,12 @@ export class Frame {
     const reader = streaming ? 'readStream' : 'read';
     const setUp = `.format(${python(format)})${schema ? `.schema(${python(schema)})` : ''}${pythonOptions(options)}`;
     const code = () => `spark.${reader}${setUp}.load(${paths ? python(paths) : ''})`;
-    return new Frame(reader, [], { read: { dataSource: { format, paths, schema, options }, isStreaming: streaming } }, code);
+    return new Frame(
+      reader,
+      [],
+      { read: { dataSource: { format, paths, schema, options }, isStreaming: streaming } },
+      code,
+    );
   }
 
   static sql(query: string): Frame {
@@ -66,7 +77,11 @@ export class Frame {
   }
 
   filter(condition: string): Frame {
-    return this.#step('filter', { filter: { input: this.relation, condition: expression(condition) } }, python(condition));
+    return this.#step(
+      'filter',
+      { filter: { input: this.relation, condition: expression(condition) } },
+      python(condition),
+    );
   }
 
   /** Emits keys, then measures. */

@@ -120,7 +120,8 @@ export class SparkSession {
   /** Asks for a sign of life now and then, since a hung server looks like a long job. Returns how to stop asking. */
   #watch(onSilence: (error: unknown) => void): () => void {
     const done = new AbortController();
-    const ask = () => this.version(done.signal).catch((error) => !done.signal.aborted && this.#lost && onSilence(error));
+    const ask = () =>
+      this.version(done.signal).catch((error) => !done.signal.aborted && this.#lost && onSilence(error));
     const timer = setInterval(ask, this.#patienceMs / 6);
     return () => {
       clearInterval(timer);
