@@ -1,0 +1,45 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { EngineError } from '../core/errors.ts';
+import { packagePath } from '../core/paths.ts';
+
+export type Java = Readonly<{ home: string; file: string; version: string }>;
+
+const OLDEST_JAVA = 17;
+
+/** The Java that `JAVA_HOME` names, or else the one on the `PATH`, if `user` runs on it. */
+export async function findJava(user: string, newest: number): Promise<Java> {
+  const { JAVA_HOME } = process.env;
+  const command = JAVA_HOME ? join(JAVA_HOME, 'bin', 'java') : 'java';
+  const needs = `${user} needs Java ${OLDEST_JAVA}${newest > OLDEST_JAVA ? ` to ${newest}` : ''}`;
+  const hint = 'Install Java 17 (on Debian: apt install openjdk-17-jre-headless) and set JAVA_HOME to its folder.';
+  const { stderr } = await promisify(execFile)(command, ['-XshowSettings:properties', '-version']).catch((cause) => {
+    const fault = JAVA_HOME ? `JAVA_HOME (${JAVA_HOME}) holds no Java that runs` : 'no Java that runs is on the PATH';
+    throw new EngineError({ code: 'java-missing', message: `${needs}, but ${fault}.`, hint, cause });
+  });
+  const property = (name: string) => new RegExp(`^\\s*java\\.${name} = (.*)$`, 'm').exec(stderr)?.[1] ?? 'unknown';
+  const [home, version] = [property('home'), property('version')];
+  const major = Number.parseInt(version, 10);
+  if (!(major >= OLDEST_JAVA && major <= newest)) {
+    throw new EngineError({ code: 'java-version', message: `${needs}, but ${command} is Java ${version}.`, hint });
+  }
+  return { home, file: join(home, 'bin', 'java'), version };
+}
+
+/** Flags that let a server's own code reach into the JDK's packages, each given as `module/package`. */
+export const openPackages = (...packages: string[]) => packages.map((name) => `--add-opens=${name}=ALL-UNNAMED`);
+
+/** Runs a Java tool to its end, as a step of setting something up. */
+export async function runJava(java: Java, args: readonly string[], purpose: string, cwd: string): Promise<void> {
+  await promisify(execFile)(java.file, args, { cwd }).catch((cause) => {
+    const output = `${cause.stdout}${cause.stderr}`.trim().slice(-1000);
+    throw new EngineError({ code: 'start-failed', message: `Could not ${purpose}: ${output}`, cause });
+  });
+}
+
+export const assetUrl = (name: string) => pathToFileURL(packagePath('assets', name));
+
+/** Sends a JVM's log to its standard error. */
+export const log4jFlag = (kind: 'server' | 'client') => `-Dlog4j.configuration=${assetUrl(`log4j-${kind}.properties`)}`;
