@@ -1,0 +1,94 @@
+import { duckdbString } from '../core/quote.ts';
+import { elementOf, isArray, type SqlType } from '../core/types.ts';
+import type { Operand } from './definition.ts';
+
+export type Sql = Operand | string;
+
+/** Intervals are held as their count of months or microseconds. */
+const STORED_AS: Partial<Record<SqlType, string>> = {
+  void: 'INTEGER',
+  int: 'INTEGER',
+  string: 'VARCHAR',
+  'interval month': 'INTEGER',
+  'interval day': 'BIGINT',
+  'interval second': 'BIGINT',
+};
+
+export const duckdbType = (type: SqlType): string =>
+  isArray(type) ? `${duckdbType(elementOf(type))}[]` : (STORED_AS[type] ?? type.toUpperCase());
+
+/** DuckDB's own cast, for values that it is known to convert exactly. */
+export const as = (value: Sql, type: SqlType) => `CAST(${value} AS ${duckdbType(type)})`;
+
+export const tryAs = (value: Sql, type: SqlType) => `TRY_CAST(${value} AS ${duckdbType(type)})`;
+
+/** Raises an error whose message has a value in place of each `{}`. If one of them is NULL, it gives NULL instead. */
+export function raise(message: string, ...values: Sql[]): string {
+  const parts = message.split('{}').flatMap((text, i) => [duckdbString(text), values[i] ?? []].flat());
+  return `error(${parts.join(' || ')})`;
+}
+
+/** Up to this length, repeating SQL costs less than binding it to a name. */
+const SHORT_SQL = 120;
+let namesInScope = 0;
+
+/**
+ * Lets `body` use values many times without the SQL growing with each use. A long value that is repeated is
+ * evaluated once, ahead of `body`, as the argument of a lambda.
+ */
+export function shareAll(values: readonly string[], body: (values: string[]) => string, fixed?: boolean[]): string {
+  const isLong = values.map((value, i) => value.length > SHORT_SQL && !fixed?.[i]);
+  if (!isLong.includes(true)) return body([...values]);
+  return withNames(values.length, (names) => {
+    const draft = body(values.map((value, i) => (isLong[i] ? `${names[i]}` : value)));
+    const uses = new Map<string, number>();
+    for (const [name] of draft.matchAll(/\bv\d+\b/g)) uses.set(name, (uses.get(name) ?? 0) + 1);
+    const isBound = names.map((name, i) => isLong[i] && (uses.get(name) ?? 0) > 1);
+    const inner = body(values.map((value, i) => (isBound[i] ? `${names[i]}` : value)));
+    return values.reduce((sql, value, i) => (isBound[i] ? lambda(value, `${names[i]}`, sql) : sql), inner);
+  });
+}
+
+export const share = (value: Sql, body: (value: string) => string) =>
+  shareAll([`${value}`], ([shared]) => body(`${shared}`));
+
+/** Evaluates `value` exactly once, outside `body`: for costly values, and for those that `TRY` must not cover. */
+export const bind = (value: Sql, body: (name: string) => string) =>
+  /^\w+$/.test(`${value}`) ? body(`${value}`) : withNames(1, ([name]) => lambda(value, `${name}`, body(`${name}`)));
+
+/** Applies `body` to each element of a list. */
+export const each = (list: Sql, body: (element: string) => string) =>
+  withNames(1, ([name]) => `list_transform(${list}, lambda ${name}: ${body(`${name}`)})`);
+
+/** Keeps the elements, numbered from 1, that pass `test`. */
+export const keep = (list: Sql, test: (element: string, position: string) => string) =>
+  withNames(2, ([name, i]) => `list_filter(${list}, lambda ${name}, ${i}: ${test(`${name}`, `${i}`)})`);
+
+/** Folds a list from the left. The state has the type of the elements. */
+export const reduce = (list: Sql, initial: Sql, step: (state: string, element: string) => string) =>
+  withNames(
+    2,
+    ([state, name]) =>
+      `list_reduce(list_concat([${initial}], ${list}), lambda ${state}, ${name}: ${step(`${state}`, `${name}`)})`,
+  );
+
+const lambda = (value: Sql, name: string, body: string) => `list_transform([${value}], lambda ${name}: ${body})[1]`;
+
+/** Names by depth of nesting, so that equal expressions print alike and an inner name never hides an outer one. */
+function withNames(count: number, use: (names: string[]) => string): string {
+  const names = Array.from({ length: count }, (_, i) => `v${namesInScope + i}`);
+  namesInScope += count;
+  try {
+    return use(names);
+  } finally {
+    namesInScope -= count;
+  }
+}
+
+/** For SQL that would otherwise give a value when an argument is NULL. */
+export const unlessNull = (args: readonly Sql[], sql: string) =>
+  `CASE WHEN ${args.map((arg) => `${arg} IS NOT NULL`).join(' AND ')} THEN ${sql} END`;
+
+/** Division that rounds down, where DuckDB's rounds toward zero. `divisor` is positive. */
+export const floorDivide = (value: Sql, divisor: number) =>
+  share(value, (n) => `(${n} // ${divisor} - CAST(${n} % ${divisor} < 0 AS INTEGER))`);

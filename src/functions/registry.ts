@@ -1,0 +1,47 @@
+import { present } from '../core/errors.ts';
+import type { Aggregate, Definition, Scalar, Shorthand } from './definition.ts';
+import { aggregate, decimalMeanFunction } from './families/aggregate.ts';
+import { arithmetic } from './families/arithmetic.ts';
+import { conditional } from './families/conditional.ts';
+import { conversion } from './families/conversion.ts';
+import { interval } from './families/interval.ts';
+import { logic } from './families/logic.ts';
+import { window } from './families/window.ts';
+
+/** By the headings of the reference page. */
+export const SCALAR_FAMILIES: Readonly<Record<string, readonly (Scalar | Shorthand)[]>> = {
+  'Comparison and logic': logic,
+  Arithmetic: [...arithmetic, ...interval, decimalMeanFunction],
+  'Conditions and NULL': conditional,
+  Casts: conversion,
+};
+
+export const AGGREGATE_FAMILIES: Readonly<Record<string, readonly Aggregate[]>> = {
+  Aggregates: aggregate,
+  Windows: window,
+};
+
+const byName = <T extends Definition>(families: Readonly<Record<string, readonly T[]>>) =>
+  new Map(
+    Object.values(families)
+      .flat()
+      .flatMap((definition) => [definition.name, ...(definition.aliases ?? [])].map((name) => [name, definition])),
+  );
+
+export const scalars = byName(SCALAR_FAMILIES);
+export const aggregates = byName(AGGREGATE_FAMILIES);
+
+/** The definition behind a call in a plan, where shorthands have been spelled out. */
+export const scalarOf = (name: string) => present(scalars.get(name), `function ${name}`) as Scalar;
+export const aggregateOf = (name: string) => present(aggregates.get(name), `aggregate ${name}`);
+
+/** Undefined for a name that a query may not call. */
+export function functionKind(name: string): 'scalar' | 'aggregate' | 'window' | undefined {
+  if (scalars.get(name)?.summary) return 'scalar';
+  const definition = aggregates.get(name);
+  if (!definition?.summary) return undefined;
+  return definition.windowOnly ? 'window' : 'aggregate';
+}
+
+export const functionNames = () =>
+  [...scalars.keys(), ...aggregates.keys()].filter((name) => /^\w+$/.test(name) && functionKind(name)).sort();
