@@ -88,3 +88,6 @@ export const conjuncts = (expr: Expr) => operandsOf('and', expr).filter((part) =
 export const disjuncts = (expr: Expr) => operandsOf('or', expr);
 export const allOf = (exprs: readonly Expr[]) => connect('and', exprs.flatMap(conjuncts), TRUE);
 export const anyOf = (exprs: readonly Expr[]) => connect('or', exprs.flatMap(disjuncts), FALSE);
+
+export const sizeOf = (expr: Expr): number =>
+  expr.kind === 'call' ? expr.args.reduce((sum, arg) => sum + sizeOf(arg), 1) : 1;

@@ -1,5 +1,14 @@
 import type { Field } from '../core/types.ts';
-import { type Column, columnMaker, columnsIn, type Expr, type NewColumn } from './expr.ts';
+import {
+  type Column,
+  columnMaker,
+  columnsIn,
+  type Expr,
+  idsOf,
+  type NewColumn,
+  sameExpr,
+  uniqueColumns,
+} from './expr.ts';
 import type { Plan, Query, Scan, SortKey } from './plan.ts';
 
 export function inputsOf(plan: Plan): readonly Plan[] {
@@ -96,7 +105,7 @@ export const readsOf = (plan: Plan) => exprsOf(plan).flatMap(columnsIn);
 
 /** Makes columns whose ids are not yet used in `plan`. */
 export function columnMakerAfter(plan: Plan): NewColumn {
-  const ids = nodesOf(plan).flatMap((node) => outputOf(node).map(({ id }) => id));
+  const ids = nodesOf(plan).flatMap((node) => madeBy(node).map(({ id }) => id));
   return columnMaker(ids.reduce((a, b) => Math.max(a, b), -1) + 1);
 }
 
@@ -105,3 +114,30 @@ export const orderOf = ({ plan }: Query): readonly SortKey[] => (plan.kind === '
 
 export const fieldsOf = ({ outputs }: Query): Field[] =>
   outputs.map(({ name, column }) => ({ name, type: column.type }));
+
+/** The columns that a plan reads but does not make: those of an enclosing query. */
+export function freeColumns(plan: Plan): Column[] {
+  const nodes = nodesOf(plan);
+  const made = idsOf(nodes.flatMap(madeBy));
+  return uniqueColumns(nodes.flatMap(readsOf)).filter(({ id }) => !made.has(id));
+}
+
+/** The columns that first appear at this node. */
+export function madeBy(plan: Plan): readonly Column[] {
+  switch (plan.kind) {
+    case 'scan':
+    case 'values':
+    case 'union':
+      return outputOf(plan);
+    case 'project':
+      return columnsOf(plan.items.filter(({ column, expr }) => !sameExpr(column, expr)));
+    case 'aggregate':
+      return columnsOf(plan.measures);
+    case 'window':
+      return columnsOf(plan.calls);
+    case 'explode':
+      return plan.position ? [plan.position, plan.column] : [plan.column];
+    default:
+      return [];
+  }
+}
