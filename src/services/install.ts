@@ -61,7 +61,7 @@ async function runMaven({ title, version }: Release, project: string, java: Java
   );
   let fetched = 0;
   maven.stdout?.on('data', (text: Buffer) => {
-    for (const [, file] of String(text).matchAll(/Downloaded from .*\/(\S+)/g)) {
+    for (const [, file] of String(text).matchAll(/Downloaded from \S+ \S+\/(\S+)/g)) {
       onProgress?.({ message: `${installing}: file ${++fetched}, ${file}` });
     }
   });

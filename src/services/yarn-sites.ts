@@ -47,6 +47,9 @@ export function sites(work: string, capacity: Readonly<{ memoryMb: number; cores
     },
     'hdfs-site.xml': {
       'dfs.replication': 1,
+      // Else a web page that the user opens could read files through the browser.
+      'dfs.webhdfs.rest-csrf.enabled': true,
+      'dfs.webhdfs.rest-csrf.methods-to-ignore': 'TRACE',
       'dfs.namenode.name.dir': `file://${data}/name`,
       'dfs.namenode.http-address': at(PORTS.nameNodeWeb),
       'dfs.namenode.safemode.extension': 0,

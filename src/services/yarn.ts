@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { cachePath, packagePath } from '../core/paths.ts';
 import { HADOOP_VERSION, hadoopArtifact } from './hadoop.ts';
 import { localConfDir, siteXml } from './hadoop-conf.ts';
@@ -20,7 +20,7 @@ const YARN: Release = {
     ...['common', 'hdfs', 'hdfs-client', 'yarn-server-resourcemanager', 'yarn-server-nodemanager'],
     ...['mapreduce-client-app', 'mapreduce-client-jobclient'],
   ].map(hadoopArtifact),
-  alone: [hadoopArtifact('streaming'), `org.jboss.byteman:byteman:${BYTEMAN_VERSION}`],
+  alone: [hadoopArtifact('streaming'), hadoopArtifact('yarn-server-timelineservice'), `org.jboss.byteman:byteman:${BYTEMAN_VERSION}`],
 };
 
 const NAME_NODE = 'org.apache.hadoop.hdfs.server.namenode.NameNode';
@@ -58,7 +58,10 @@ async function prepareCluster(folder: string, work: string, { java, jars }: Runt
   for (const [name, properties] of Object.entries(sites(work, capacity))) {
     await writeFile(join(localConfDir(), name), await siteXml(properties));
   }
-  const common = ['-Xmx1g', '-cp', `${localConfDir()}:${join(jars, '*')}`, log4jFlag('server')];
+  // The jars of HDFS lack its web pages, but WebHDFS starts only if their folders are on the class path.
+  const pages = join(work, 'pages');
+  for (const name of ['hdfs', 'datanode', 'static']) await mkdir(join(pages, 'webapps', name), { recursive: true });
+  const common = ['-Xmx1g', '-cp', [localConfDir(), pages, join(jars, '*')].join(delimiter), log4jFlag('server')];
   const daemon = (name: string, ...args: string[]): Daemon => ({
     name,
     args: [...common, ...yarnJavaArgs(work), ...args],
