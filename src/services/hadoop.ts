@@ -37,7 +37,7 @@ export type Command = Readonly<{ file: string; args: readonly string[]; env: Rea
 const TOOLS = {
   streaming: 'org.apache.hadoop.streaming.HadoopStreaming',
   fs: 'org.apache.hadoop.fs.FsShell',
-  job: 'org.apache.hadoop.mapred.JobClient',
+  yarn: 'org.apache.hadoop.yarn.client.cli.ApplicationCLI',
 };
 export type HadoopTool = keyof typeof TOOLS;
 

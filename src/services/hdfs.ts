@@ -88,16 +88,17 @@ export class Hdfs {
   }
 
   /** Replaces or creates a file, with its folders. It appears whole or not at all. */
-  async upload(localFile: string, address: string): Promise<void> {
-    const draft = this.resolve(address, '..', `.riffle-${randomUUID()}`);
-    try {
-      const body = () => createReadStream(localFile);
-      (await this.#call(draft, { method: 'PUT', query: { op: 'CREATE' }, body })).resume();
-      await this.replace(draft, address);
-    } catch (error) {
-      await new Hdfs(this.conf).delete(draft).catch(() => {});
-      throw error;
-    }
+  upload(localFile: string, address: string): Promise<void> {
+    return this.#write(
+      address,
+      () => createReadStream(localFile),
+      (draft) => this.replace(draft, address),
+    );
+  }
+
+  /** Writes a file unless it exists. Of several writers at once the first wins, and its file is never touched again. */
+  async writeOnce(address: string, body: () => NodeJS.ReadableStream): Promise<void> {
+    if (!(await this.stat(address))) await this.#write(address, body, (draft) => this.rename(draft, address));
   }
 
   /** Makes a folder and its parents; `permission` is octal text. */
@@ -124,6 +125,17 @@ export class Hdfs {
   /** Removes a file, or a folder with all in it, if it exists. */
   async delete(address: string): Promise<void> {
     await this.#json(address, 'DELETE', { op: 'DELETE', recursive: true });
+  }
+
+  async #write(address: string, body: Operation['body'], publish: (draft: string) => Promise<unknown>): Promise<void> {
+    const draft = this.resolve(address, '..', `.riffle-${randomUUID()}`);
+    try {
+      (await this.#call(draft, { method: 'PUT', query: { op: 'CREATE' }, body })).resume();
+      await publish(draft);
+    } finally {
+      // Not bound to the signal, which may be what ended the write.
+      await new Hdfs(this.conf).delete(draft).catch(() => {});
+    }
   }
 
   async #move(from: string, to: string, renameoptions: string): Promise<void> {

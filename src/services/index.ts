@@ -6,3 +6,4 @@ export { kafkaClasspath, kafkaServer } from './kafka.ts';
 export { SERVICE_NAMES, type ServiceName, type ServiceStatus, Services } from './manage.ts';
 export { type Server, serverState, startServer, stopServer } from './server.ts';
 export { sparkAddress, sparkJavaArgs, sparkServer } from './spark.ts';
+export { hadoopUser } from './webhdfs.ts';

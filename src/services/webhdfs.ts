@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { userInfo } from 'node:os';
-import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { EngineError, InputError, messageOf, RiffleError } from '../core/errors.ts';
@@ -11,10 +10,12 @@ export type Operation = Readonly<{
   method: 'GET' | 'PUT' | 'POST' | 'DELETE';
   query: Readonly<Record<string, string | number | boolean | undefined>>;
   /** Sent to the data node that the name node points at. */
-  body?: () => Readable;
+  body?: () => NodeJS.ReadableStream;
 }>;
 
 const SILENCE_MS = 120_000;
+
+export const hadoopUser = () => process.env.HADOOP_USER_NAME || userInfo().username;
 
 /** Splits an `hdfs://` address. The path is plain text, as in Hadoop: `%`, `?` and `#` mean themselves. */
 export function splitAddress(address: string, conf: HadoopConf): { root: string; path: string } {
@@ -46,7 +47,7 @@ export function nameNodeUrls(root: string, { properties, fileSystem }: HadoopCon
 /** Runs one WebHDFS operation on the active name node, and gives the successful reply. */
 export async function callWebHdfs(address: string, operation: Operation, conf: HadoopConf, signal?: AbortSignal) {
   const { root, path } = splitAddress(address, conf);
-  const parameters = { ...operation.query, 'user.name': process.env.HADOOP_USER_NAME || userInfo().username };
+  const parameters = { ...operation.query, 'user.name': hadoopUser() };
   const query = Object.entries(parameters).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
   );
@@ -74,7 +75,7 @@ export async function callWebHdfs(address: string, operation: Operation, conf: H
   });
 }
 
-async function send(url: string, method: string, body: Readable | undefined, signal?: AbortSignal) {
+async function send(url: string, method: string, body: NodeJS.ReadableStream | undefined, signal?: AbortSignal) {
   const { request } = await (url.startsWith('https:') ? import('node:https') : import('node:http'));
   const headers = { 'content-type': 'application/octet-stream', 'x-xsrf-header': 'riffle' };
   const call = request(url, { method, headers, signal, timeout: SILENCE_MS, agent: false });

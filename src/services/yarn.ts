@@ -20,7 +20,11 @@ const YARN: Release = {
     ...['common', 'hdfs', 'hdfs-client', 'yarn-server-resourcemanager', 'yarn-server-nodemanager'],
     ...['mapreduce-client-app', 'mapreduce-client-jobclient'],
   ].map(hadoopArtifact),
-  alone: [hadoopArtifact('streaming'), hadoopArtifact('yarn-server-timelineservice'), `org.jboss.byteman:byteman:${BYTEMAN_VERSION}`],
+  alone: [
+    hadoopArtifact('streaming'),
+    hadoopArtifact('yarn-server-timelineservice'),
+    `org.jboss.byteman:byteman:${BYTEMAN_VERSION}`,
+  ],
 };
 
 const NAME_NODE = 'org.apache.hadoop.hdfs.server.namenode.NameNode';
