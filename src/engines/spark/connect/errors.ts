@@ -12,13 +12,15 @@ export function errorIdOf({ metadata }: ServiceError): string | undefined {
   return info && decode('ErrorInfo', info).metadata?.errorId;
 }
 
-/** The messages of an error and of its causes, outermost first. */
-export function causesOf({ rootErrorIdx, errors = [] }: Message<'FetchErrorDetailsResponse'>): string[] {
-  const messages: string[] = [];
-  for (let error = errors[rootErrorIdx ?? -1]; error; error = errors[error.causeIdx ?? -1]) {
-    messages.push(error.message ?? error.errorTypeHierarchy?.[0] ?? '');
+type ServerError = Message<'ServerError'>;
+
+/** An error and its causes, outermost first. */
+export function causesOf({ rootErrorIdx, errors = [] }: Message<'FetchErrorDetailsResponse'>): ServerError[] {
+  const chain: ServerError[] = [];
+  for (let error = errors[rootErrorIdx ?? -1]; error && !chain.includes(error); error = errors[error.causeIdx ?? -1]) {
+    chain.push(error);
   }
-  return messages;
+  return chain;
 }
 
 /** Explains a call that Spark itself never answered; undefined if it did. */
@@ -43,38 +45,54 @@ export function connectionError(error: ServiceError, endpoint: string, hint: str
   }
 }
 
-/** Spark could not read a file. The tables' own reader can say where and why. */
-export const READ_FAILURE = 'spark-read-failed';
 /** The result is larger than the driver may collect. */
 export const RESULT_TOO_LARGE = 'spark-result-too-large';
 
 /** Drops the class, the Java stack, the generated SQL, and advice on settings that Riffle fixes. */
-function plainly(message: string): string {
-  const [first = ''] = message.split(/ SQLSTATE: |\n\s*at |\n== |\n\nJVM stacktrace|\nDriver stacktrace/);
+function plainly({ message, errorTypeHierarchy }: ServerError): string {
+  const text = message || errorTypeHierarchy?.[0] || '';
+  const [first = ''] = text.split(/ SQLSTATE: |\n\s*at |\n== |\n\nJVM stacktrace|\s*Driver stacktrace/);
   return first
     .replace(/^\[[A-Z_\d.]+\] /, '')
-    .replace(/ ?(If necessary|To bypass)[^.]*"spark\.sql\.ansi\.enabled".*$/s, '')
+    .replace(/ ?(If necessary|To bypass|You can set)[^.]*"spark\.sql\.(ansi|legacy)\..*$/s, '')
     .trim()
     .slice(0, 1000);
 }
 
 /** SQLSTATE classes for faults of the query: unsupported, cardinality, data, syntax or access, limits, and raised. */
 const QUERY_FAULT = /^\[([A-Z_\d.]+)\] .* SQLSTATE: (?:0A|21|22|42|54|P0)/s;
+/** What Java's own libraries throw at a value, which Spark passes on without a class. */
+const VALUE_FAULT = /\.(ArithmeticException|DateTimeException|PatternSyntaxException|NumberFormatException)$/;
 const READ_FAULT = /^\[(FAILED_READ_FILE|MALFORMED_|PATH_NOT_FOUND|CANNOT_READ_FILE)/;
+/** The codes that the other engines give the same faults. */
+const CODES: readonly (readonly [RegExp, string])[] = [
+  [/_BY_ZERO/, 'division-by-zero'],
+  [/OVERFLOW|OUT_OF_RANGE|ArithmeticException/, 'overflow'],
+  [/^CAST_/, 'invalid-cast'],
+  [/Exception$|USER_RAISED/, 'invalid-value'],
+];
 
-/** Turns Spark's error, given as its chain of messages, into ours. */
-export function fromSpark(messages: readonly string[]): RiffleError {
-  const [outermost, innermost] = [plainly(messages[0] ?? ''), plainly(messages.at(-1) ?? '')];
-  const full = outermost.includes(innermost) ? outermost : `${outermost} Cause: ${innermost}`;
-  if (messages.some((message) => READ_FAULT.test(message))) {
-    return new EngineError({ code: READ_FAILURE, message: `Spark failed: ${full}` });
+function faultName({ message = '', errorTypeHierarchy = [] }: ServerError): string | undefined {
+  return QUERY_FAULT.exec(message)?.[1] ?? errorTypeHierarchy.find((type) => VALUE_FAULT.test(type));
+}
+
+/** Turns Spark's error, given with its causes, into ours. Spark's whole text stays in `cause`. */
+export function fromSpark(chain: readonly ServerError[]): RiffleError {
+  const cause = new Error(chain.map(({ message }) => message).join('\nCaused by: '));
+  const failure = (code: string, parts: readonly (ServerError | undefined)[], hint?: string) => {
+    const texts = new Set(parts.map((part) => plainly(part ?? {})));
+    return new EngineError({ code, message: `Spark failed: ${[...texts].join(' ')}`, hint, cause });
+  };
+  const reading = chain.find(({ message = '' }) => READ_FAULT.test(message));
+  if (reading) return failure('spark-read-failed', [reading, chain.at(-1)]);
+  if (cause.message.includes('spark.driver.maxResultSize')) {
+    return failure(RESULT_TOO_LARGE, [chain.at(-1)], "Name the cluster's HDFS in pathconfig, or write to it with -o.");
   }
-  if (messages.some((message) => message.includes('spark.driver.maxResultSize'))) {
-    return new EngineError({ code: RESULT_TOO_LARGE, message: `Spark failed: ${full}` });
+  for (const error of chain) {
+    const name = faultName(error);
+    if (!name) continue;
+    const code = CODES.find(([pattern]) => pattern.test(name))?.[1] ?? name.toLowerCase().replace(/[_.]/g, '-');
+    return new QueryError({ code, message: plainly(error), cause });
   }
-  for (const message of messages.toReversed()) {
-    const [, name] = QUERY_FAULT.exec(message) ?? [];
-    if (name) return new QueryError({ code: name.toLowerCase().replace(/[_.]/g, '-'), message: plainly(message) });
-  }
-  return new EngineError({ code: 'spark-failed', message: `Spark failed: ${full}` });
+  return failure('spark-failed', [chain.at(-1)]);
 }

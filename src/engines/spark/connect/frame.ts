@@ -1,5 +1,5 @@
+import type { Properties } from './properties.ts';
 import type { Message } from './protocol.ts';
-import type { Properties } from './session.ts';
 
 export type Source = Readonly<{ format: string; paths?: readonly string[]; schema?: string; options?: Properties }>;
 export type Ordering = Readonly<{ name: string; descending: boolean; nullsFirst: boolean }>;
@@ -32,12 +32,15 @@ export class Frame {
   readonly name: string;
   readonly relation: Message<'Relation'>;
   readonly inputs: readonly Frame[];
+  /** The number of steps in the longest chain that ends here. */
+  readonly depth: number;
   /** The PySpark expression, given the variables that hold the inputs. */
   readonly code: (...inputs: string[]) => string;
 
   private constructor(name: string, inputs: readonly Frame[], relation: Message<'Relation'>, code: Frame['code']) {
     this.name = name;
     this.inputs = inputs;
+    this.depth = Math.max(0, ...inputs.map(({ depth }) => depth)) + 1;
     this.relation = relation;
     this.code = code;
   }
@@ -92,8 +95,12 @@ export class Frame {
       groupingExpressions: keys.map(expression),
       aggregateExpressions: measures.map(expression),
     } as const;
-    const calls = `groupBy(${pythonList(keys)}).agg(${measures.map(pythonExpression).join(', ')})`;
-    return new Frame('groupBy.agg', [this], { aggregate }, (input) => `${input}.${calls}`);
+    // PySpark has no `agg` without measures.
+    const [name, calls] =
+      measures.length > 0
+        ? ['groupBy.agg', `groupBy(${pythonList(keys)}).agg(${measures.map(pythonExpression).join(', ')})`]
+        : ['distinct', `select(${pythonList(keys)}).distinct()`];
+    return new Frame(name, [this], { aggregate }, (input) => `${input}.${calls}`);
   }
 
   join(right: Frame, condition: string, type: keyof typeof JOIN_TYPES): Frame {
@@ -113,7 +120,7 @@ export class Frame {
     return new Frame('union', [this, other], { setOp }, (a, b) => `${a}.union(${b})`);
   }
 
-  orderBy(keys: readonly Ordering[]): Frame {
+  sort(keys: readonly Ordering[], { isGlobal = true } = {}): Frame {
     const order = keys.map(
       ({ name, descending, nullsFirst }): Message<'SortOrder'> => ({
         child: expression(name),
@@ -124,7 +131,8 @@ export class Frame {
     const calls = keys.map(
       (key) => `F.${key.descending ? 'desc' : 'asc'}_nulls_${key.nullsFirst ? 'first' : 'last'}(${python(key.name)})`,
     );
-    return this.#step('orderBy', { sort: { input: this.relation, order, isGlobal: true } }, calls.join(', '));
+    const method = isGlobal ? 'orderBy' : 'sortWithinPartitions';
+    return this.#step(method, { sort: { input: this.relation, order, isGlobal } }, calls.join(', '));
   }
 
   limit(limit: number): Frame {
@@ -142,6 +150,12 @@ export class Frame {
   repartition(keys: readonly string[]): Frame {
     const repartitionByExpression = { input: this.relation, partitionExprs: keys.map(expression) };
     return this.#step('repartition', { repartitionByExpression }, pythonList(keys));
+  }
+
+  /** Brings all rows into one partition: by a shuffle, or by reading the partitions in turn, which keeps their order. */
+  gather(method: 'repartition' | 'coalesce'): Frame {
+    const repartition = { input: this.relation, numPartitions: 1, shuffle: method === 'repartition' };
+    return this.#step(method, { repartition }, '1');
   }
 
   #step(method: string, relation: Message<'Relation'>, args: string): Frame {

@@ -25,6 +25,7 @@ export const MESSAGES = {
     sql: [10, 'Sql'],
     offset: [13, 'Offset'],
     range: [15, 'Range'],
+    repartition: [17, 'Repartition'],
     hint: [24, 'Hint'],
     repartitionByExpression: [27, 'RepartitionByExpression'],
     chunkedCachedLocalRelation: [45, 'ChunkedCachedLocalRelation'],
@@ -52,6 +53,7 @@ export const MESSAGES = {
   Sql: { query: [1, 'string'] },
   Range: { end: [2, 'int64'], step: [3, 'int64'], numPartitions: [4, 'int32'] },
   Hint: { input: [1, 'Relation'], name: [2, 'string'] },
+  Repartition: { input: [1, 'Relation'], numPartitions: [2, 'int32'], shuffle: [3, 'bool'] },
   RepartitionByExpression: { input: [1, 'Relation'], partitionExprs: [2, 'Expression[]'] },
   ChunkedCachedLocalRelation: { dataHashes: [1, 'string[]'] },
 
@@ -142,7 +144,8 @@ export const MESSAGES = {
     interruptType: [4, 'InterruptType'],
     operationId: [6, 'string'],
   },
-  ReleaseSessionRequest: { sessionId: [1, 'string'], userContext: [2, 'UserContext'] },
+  SessionRequest: { sessionId: [1, 'string'], userContext: [2, 'UserContext'] },
+  CloneSessionResponse: { newSessionId: [3, 'string'], newServerSideSessionId: [4, 'string'] },
 
   FetchErrorDetailsRequest: { sessionId: [1, 'string'], userContext: [2, 'UserContext'], errorId: [3, 'string'] },
   FetchErrorDetailsResponse: { rootErrorIdx: [1, 'int32'], errors: [2, 'ServerError[]'] },
@@ -172,7 +175,8 @@ export const METHODS = {
   Config: ['ConfigRequest', 'ConfigResponse'],
   AddArtifacts: ['AddArtifactsRequest', 'Empty'],
   Interrupt: ['InterruptRequest', 'Empty'],
-  ReleaseSession: ['ReleaseSessionRequest', 'Empty'],
+  CloneSession: ['SessionRequest', 'CloneSessionResponse'],
+  ReleaseSession: ['SessionRequest', 'Empty'],
   FetchErrorDetails: ['FetchErrorDetailsRequest', 'FetchErrorDetailsResponse'],
 } as const;
 

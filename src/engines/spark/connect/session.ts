@@ -1,12 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import type { EngineError } from '../../../core/errors.ts';
 import type { Settings } from '../../../core/settings.ts';
+import { sparkAddress } from '../../../services/index.ts';
 import { type Address, parseAddress } from './address.ts';
 import { Channel } from './channel.ts';
 import { causesOf, connectionError, errorIdOf, fromSpark, isServiceError } from './errors.ts';
+import { MEANING, type Properties, SHARED_CLASS_LOADER } from './properties.ts';
 import type { Message, Method, Request, Response } from './protocol.ts';
 
-export type Properties = Readonly<Record<string, string>>;
 export type SessionOptions = Readonly<{
   /** Session settings, which the user's `spark.properties` override. */
   properties?: Properties;
@@ -15,29 +17,24 @@ export type SessionOptions = Readonly<{
   patienceMs?: number;
 }>;
 
-const LOCAL_SERVER = 'sc://127.0.0.1:15002';
 const PATIENCE_MS = 30_000;
 const CLEAN_UP_MS = 3000;
 const UPLOAD_MS = 600_000;
-
-/** What fixes the meaning of SQL, whatever the server's defaults are. Nothing overrides these. */
-export const MEANING: Properties = {
-  'spark.sql.ansi.enabled': 'true',
-  'spark.sql.session.timeZone': 'UTC',
-};
 
 /** A private session on a Spark Connect server. Its methods throw Riffle's errors, or their signal's reason. */
 export class SparkSession {
   readonly #address: Address;
   readonly #channel: Channel;
-  readonly #identity: Pick<Request<'Config'>, 'sessionId' | 'userContext'>;
+  #identity: Pick<Request<'Config'>, 'sessionId' | 'userContext'>;
   readonly #hint: string;
   readonly #patienceMs: number;
   #serverSideId: string | undefined;
-  #lost = false;
+  /** Set once the server has stopped answering. */
+  #lost: EngineError | undefined;
 
-  private constructor({ spark }: Settings, patienceMs: number) {
-    this.#address = parseAddress(spark?.remote ?? LOCAL_SERVER, spark?.remote ? process.env : {});
+  private constructor(settings: Settings, patienceMs: number) {
+    const { spark } = settings;
+    this.#address = parseAddress(sparkAddress(settings), spark?.remote ? process.env : {});
     this.#channel = new Channel(this.#address, spark?.caFile);
     this.#identity = { sessionId: randomUUID(), userContext: { userId: this.#address.userId } };
     this.#hint = spark?.remote
@@ -47,10 +44,11 @@ export class SparkSession {
   }
 
   /** Connects to `spark.remote`, or else to the local service. The caller must `close` the session. */
-  static async open(settings: Settings, { properties, signal, patienceMs }: SessionOptions = {}) {
-    const session = new SparkSession(settings, patienceMs ?? PATIENCE_MS);
+  static async open(settings: Settings, { properties, signal, patienceMs = PATIENCE_MS }: SessionOptions = {}) {
+    const session = new SparkSession(settings, patienceMs);
     try {
-      await session.set({ ...properties, ...settings.spark?.properties, ...MEANING }, signal);
+      await session.#set({ ...SHARED_CLASS_LOADER, ...properties, ...settings.spark?.properties, ...MEANING }, signal);
+      await session.#replaceByClone();
       return session;
     } catch (error) {
       await session.close();
@@ -58,10 +56,10 @@ export class SparkSession {
     }
   }
 
-  async set(properties: Properties, signal?: AbortSignal): Promise<void> {
-    const pairs = Object.entries(properties).map(([key, value]) => ({ key, value }));
-    const response = await this.#call('Config', { operation: { set: { pairs } } }, signal);
-    this.#serverSideId ??= response.serverSideSessionId;
+  /** Throws unless a server answers. */
+  static async ping(settings: Settings): Promise<void> {
+    const session = new SparkSession(settings, PATIENCE_MS);
+    await session.version().finally(() => session.close());
   }
 
   async get(key: string, signal?: AbortSignal): Promise<string | undefined> {
@@ -87,28 +85,26 @@ export class SparkSession {
     // With this id, a restarted server refuses the plan instead of running it without our settings.
     const request = { ...this.#identity, plan, operationId, clientObservedServerSideSessionId: this.#serverSideId };
     const call = this.#channel.stream('ExecutePlan', request);
-    let [running, silence]: [boolean, unknown] = [true, undefined];
-    const cancel = () => call.cancel();
-    const stopWatching = this.#watch((error) => {
-      silence = error;
-      cancel();
-    });
-    signal?.addEventListener('abort', cancel);
+    const interrupt = () => this.#tidy('Interrupt', { interruptType: 'OPERATION_ID', operationId });
+    const stopWatching = this.#watch(() => call.cancel());
+    // Spark ends the stream once it has cleaned up after the job, which is worth a short wait.
+    const onAbort = () => interrupt().then(() => setTimeout(() => call.cancel(), CLEAN_UP_MS).unref());
+    signal?.addEventListener('abort', onAbort);
+    let finished = false;
     try {
-      yield* call;
-      running = false;
+      for await (const response of call) if (!signal?.aborted) yield response;
+      finished = true;
     } catch (error) {
-      signal?.throwIfAborted();
-      running = false;
-      throw silence ?? (await this.#explain(error));
+      if (!signal?.aborted) throw this.#lost ?? (await this.#explain(error));
     } finally {
       stopWatching();
-      signal?.removeEventListener('abort', cancel);
-      if (running) {
-        cancel();
-        await this.#tidy('Interrupt', { interruptType: 'OPERATION_ID', operationId });
+      signal?.removeEventListener('abort', onAbort);
+      if (!finished) {
+        call.cancel();
+        await interrupt();
       }
     }
+    signal?.throwIfAborted();
   }
 
   /** Ends the session on the server, with its jobs, streams and uploads. Never fails. */
@@ -117,11 +113,24 @@ export class SparkSession {
     this.#channel.close();
   }
 
+  async #set(properties: Properties, signal?: AbortSignal): Promise<void> {
+    const pairs = Object.entries(properties).map(([key, value]) => ({ key, value }));
+    this.#serverSideId = (await this.#call('Config', { operation: { set: { pairs } } }, signal)).serverSideSessionId;
+  }
+
+  /** Spark reads `SHARED_CLASS_LOADER` only when it makes a session. Servers before 4.1 cannot clone one. */
+  async #replaceByClone(): Promise<void> {
+    const clone = await this.#tidy('CloneSession', {});
+    if (!clone) return;
+    await this.#tidy('ReleaseSession', {});
+    this.#identity = { ...this.#identity, sessionId: clone.newSessionId };
+    this.#serverSideId = clone.newServerSideSessionId;
+  }
+
   /** Asks for a sign of life now and then, since a hung server looks like a long job. Returns how to stop asking. */
-  #watch(onSilence: (error: unknown) => void): () => void {
+  #watch(onLost: () => void): () => void {
     const done = new AbortController();
-    const ask = () =>
-      this.version(done.signal).catch((error) => !done.signal.aborted && this.#lost && onSilence(error));
+    const ask = () => this.version(done.signal).catch(() => this.#lost && onLost());
     const timer = setInterval(ask, this.#patienceMs / 6);
     return () => {
       clearInterval(timer);
@@ -147,11 +156,11 @@ export class SparkSession {
     if (!isServiceError(error)) return error;
     const lost = connectionError(error, this.#address.endpoint, this.#hint);
     if (lost) {
-      this.#lost = true;
+      this.#lost = lost;
       return lost;
     }
     const errorId = errorIdOf(error);
     const causes = errorId ? causesOf((await this.#tidy('FetchErrorDetails', { errorId })) ?? {}) : [];
-    return fromSpark(causes.length > 0 ? causes : [error.details]);
+    return fromSpark(causes.length > 0 ? causes : [{ message: error.details }]);
   }
 }

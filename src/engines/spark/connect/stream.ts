@@ -1,7 +1,8 @@
 import { present } from '../../../core/errors.ts';
 import type { Frame } from './frame.ts';
+import type { Properties } from './properties.ts';
 import type { Message } from './protocol.ts';
-import type { Properties, SparkSession } from './session.ts';
+import type { SparkSession } from './session.ts';
 
 export type StreamSink = Readonly<{
   format: string;

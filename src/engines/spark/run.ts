@@ -1,0 +1,109 @@
+import { EngineError } from '../../core/errors.ts';
+import { duckdbString } from '../../core/quote.ts';
+import type { EngineTrace } from '../../core/report.ts';
+import { duckdbType } from '../../functions/index.ts';
+import { estimate } from '../../optimizer/index.ts';
+import type { Query } from '../../plan/plan.ts';
+import { Hdfs } from '../../services/index.ts';
+import type { Destination, EngineOutput, RunContext } from '../engine.ts';
+import { collect } from './collect.ts';
+import { RESULT_TOO_LARGE } from './connect/errors.ts';
+import type { Frame } from './connect/frame.ts';
+import type { Message } from './connect/protocol.ts';
+import { SparkSession } from './connect/session.ts';
+import { type Exchange, findExchange } from './exchange.ts';
+import { prepareInputs } from './inputs.ts';
+import { COLLECT, stepsOf } from './steps.ts';
+import { selectOutputs, translate } from './translate.ts';
+import { propertiesFor } from './tuning.ts';
+import { saveOnHdfs, type Write, writeParts } from './write.ts';
+
+/** The driver holds a collected result in memory, so one expected to be larger than this comes as files. */
+const MAX_COLLECT_BYTES = 2 ** 30;
+
+const REPORTING = {
+  'spark.connect.progress.reportInterval': '500ms',
+  'spark.sql.execution.arrow.maxRecordsPerBatch': '65536',
+};
+
+/** A query that is ready to run in its own session. */
+type Job = Readonly<{
+  query: Query;
+  root: Frame;
+  session: SparkSession;
+  exchange: Exchange | undefined;
+  context: RunContext;
+  trace: EngineTrace;
+}>;
+
+async function withJob<T>(original: Query, context: RunContext, work: (job: Job) => Promise<T>): Promise<T> {
+  const { settings, workspace, progress } = context;
+  const started = performance.now();
+  progress({ engine: 'spark', message: 'Connecting to Spark' });
+  const properties = { ...REPORTING, ...propertiesFor(original, settings) };
+  const session = await SparkSession.open(settings, { properties, signal: workspace.signal });
+  try {
+    const version = await session.version(workspace.signal);
+    const exchange = await findExchange(session, settings, workspace);
+    const startupMs = Math.round(performance.now() - started);
+    progress({ engine: 'spark', message: 'Running on Spark' });
+    const { query, uploads, staged } = await prepareInputs(original, session, exchange, workspace);
+    const root = translate(query, settings, uploads);
+    return await work({ query, root, session, exchange, context, trace: { version, startupMs, staged } });
+  } finally {
+    await session.close();
+  }
+}
+
+function report({ context }: Job, { stages = [] }: Message<'ExecutionProgress'>): void {
+  const done = stages.reduce((sum, stage) => sum + (stage.numCompletedTasks ?? 0), 0);
+  const all = stages.reduce((sum, stage) => sum + (stage.numTasks ?? 0), 0);
+  if (all > 0) context.progress({ engine: 'spark', message: `Spark: ${done} of ${all} tasks`, fraction: done / all });
+}
+
+async function perform(job: Job, { command }: Write): Promise<void> {
+  for await (const { executionProgress } of job.session.execute({ command }, job.context.workspace.signal)) {
+    if (executionProgress) report(job, executionProgress);
+  }
+}
+
+const typed = ({ outputs }: Query, from: string) =>
+  `SELECT ${outputs.map(({ column }, i) => `c${i}::${duckdbType(column.type)} AS c${i}`).join(', ')} FROM ${from}`;
+
+async function throughArrow(job: Job): Promise<EngineOutput> {
+  const { query, session, context, trace } = job;
+  const frame = selectOutputs(job.root, query);
+  const { table, physicalPlan } = await collect(session, frame, context.workspace, (state) => report(job, state));
+  return { relation: typed(query, table), trace: { ...trace, steps: stepsOf(frame, COLLECT), physicalPlan } };
+}
+
+async function throughFiles(job: Job, exchange: Exchange): Promise<EngineOutput> {
+  const folder = await exchange.newFolder();
+  const write = writeParts(job.root, job.query, folder);
+  await perform(job, write);
+  const parts = (await exchange.fetchParts(folder)).map((path) => duckdbString(path.replace(/[*?[]/g, '[$&]')));
+  const relation = typed(job.query, `read_parquet([${parts.join(', ')}], hive_partitioning = false)`);
+  return { relation, trace: { ...job.trace, steps: stepsOf(write.frame, write.action) } };
+}
+
+export function runQuery(query: Query, context: RunContext): Promise<EngineOutput> {
+  return withJob(query, context, async (job) => {
+    const { exchange } = job;
+    if (exchange && estimate(query.plan).bytes > MAX_COLLECT_BYTES) return throughFiles(job, exchange);
+    try {
+      return await throughArrow(job);
+    } catch (error) {
+      if (exchange && error instanceof EngineError && error.code === RESULT_TOO_LARGE)
+        return throughFiles(job, exchange);
+      throw error;
+    }
+  });
+}
+
+export function saveQuery(query: Query, destination: Destination, context: RunContext): Promise<EngineTrace> {
+  return withJob(query, context, async (job) => {
+    const hdfs = await Hdfs.open(context.settings, context.workspace.signal);
+    const { frame, action } = await saveOnHdfs(job.root, job.query, destination, hdfs, (write) => perform(job, write));
+    return { ...job.trace, steps: stepsOf(frame, action) };
+  });
+}
