@@ -19,11 +19,11 @@ const external = ['@duckdb/node-bindings', ...Object.keys(dependencies).filter((
 const forNode = { bundle: true, platform: 'node', target: 'node20', external, logLevel: 'warning' };
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 
-rmSync('dist/lib', { recursive: true, force: true });
+for (const folder of ['dist/lib', 'dist/web']) rmSync(folder, { recursive: true, force: true });
 await Promise.all([
   build({
     ...forNode,
-    entryPoints: present({ riffle: 'src/cli/main.ts', index: 'src/index.ts' }),
+    entryPoints: present({ riffle: 'src/cli/main.ts', index: 'src/index.ts', runner: 'src/server/runner/main.ts' }),
     outdir: 'dist/lib',
     format: 'esm',
     splitting: true,
@@ -44,7 +44,7 @@ await Promise.all([
     bundle: true,
     minify: true,
     jsx: 'automatic',
-    loader: { '.html': 'copy', '.svg': 'dataurl' },
+    loader: { '.html': 'copy', '.svg': 'dataurl', '.woff2': 'file' },
     logLevel: 'warning',
   }),
 ]);

@@ -7,7 +7,8 @@ export type EngineName = (typeof ENGINE_NAMES)[number];
 export type TableOptions = Readonly<{
   /** Files, folders, globs or `hdfs://` addresses. Without it, the options apply to the `data` table of that name. */
   path?: string | readonly string[];
-  format?: 'csv' | 'jsonl' | 'parquet';
+  /** `text` gives each line whole, as the column `line`. */
+  format?: 'csv' | 'jsonl' | 'parquet' | 'text';
   delimiter?: string;
   /** The quote character; an empty string says that quotes are ordinary text. */
   quote?: string;

@@ -141,3 +141,16 @@ export function madeBy(plan: Plan): readonly Column[] {
       return [];
   }
 }
+
+/** Replaces columns by id wherever they stand in a plan, where they are made as well as where they are read. */
+export function renameColumns<Node extends Plan>(plan: Node, byId: ReadonlyMap<number, Column>): Node {
+  const rename = (part: unknown): unknown => {
+    if (Array.isArray(part)) return part.map(rename);
+    if (typeof part !== 'object' || part === null) return part;
+    if ((part as Expr).kind === 'column') return byId.get((part as Column).id) ?? part;
+    return Object.fromEntries(
+      Object.entries(part).map(([key, value]) => [key, key === 'table' ? value : rename(value)]),
+    );
+  };
+  return rename(plan) as Node;
+}

@@ -20,6 +20,7 @@ export async function compile(sql: string, catalog: Catalog, parameters: Paramet
       tables: await loadTables(tableNames, catalog),
       catalogNames: tableNames.length > 0 ? await catalog.names() : [],
       parameters,
+      now: new Date(),
       newColumn: columnMaker(),
       ctes: new Map(),
       bindQuery,

@@ -1,12 +1,14 @@
 import { version } from '@duckdb/node-api';
+import { stageQuery } from '../../tables/index.ts';
 import type { Engine } from '../engine.ts';
 import { explainDuckDb } from './explain.ts';
 
 /** The embedded engine. Its relation is the query itself, so the work happens as the result is read. */
 export const duckdbEngine: Engine = {
   check: async () => {},
-  async run(query) {
+  async run(planned, { workspace }) {
+    const { query, staged } = await stageQuery('duckdb', planned, workspace);
     const { sql } = explainDuckDb(query);
-    return { relation: sql, trace: { version: version().replace(/^v/, ''), startupMs: 0, staged: [], sql } };
+    return { relation: sql, trace: { version: version().replace(/^v/, ''), startupMs: 0, staged, sql } };
   },
 };

@@ -78,7 +78,8 @@ export function bindCall(call: ast.FunctionCall, site: Site, bind: Bind): Expr {
     const isUnit = i === 0 && tag === 'Identifier' && nodes.length === 3 && TAKE_A_UNIT.test(name);
     return isUnit ? literal(body.value, 'string') : bind(node, site);
   });
-  if (name !== 'grouping' && name !== 'grouping_id') return callFunction(name === 'extract' ? 'date_part' : name, args);
+  if (name !== 'grouping' && name !== 'grouping_id')
+    return callFunction(name === 'extract' ? 'date_part' : name, args, site.context.now);
   if (!site.measures) throw misplaced(name, site);
   return { kind: 'call', name, args, type: name === 'grouping' ? 'tinyint' : 'bigint' };
 }

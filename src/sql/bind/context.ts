@@ -36,6 +36,8 @@ export type Context = Readonly<{
   tables: ReadonlyMap<string, Table | Error | undefined>;
   catalogNames: readonly string[];
   parameters: Parameters;
+  /** What `current_timestamp` means everywhere in this query, on every engine. */
+  now: Date;
   newColumn: NewColumn;
   /** Each binds its query anew, so that every reference has columns of its own. */
   ctes: ReadonlyMap<string, () => Relation>;

@@ -119,7 +119,7 @@ function bindNode(node: ast.Expr, site: Site): Expr {
     case 'Case':
       return bindCase(body, site);
     case 'Cast':
-      return castTo(bind(body.expr), bindType(body.data_type), { orNull: body.kind === 'TryCast' });
+      return castTo(bind(body.expr), bindType(body.data_type), { written: true, orNull: body.kind === 'TryCast' });
     case 'Function':
       return bindCall(body, site, bindExpr);
     case 'Exists':
@@ -146,7 +146,8 @@ function bindName(parts: readonly ast.Ident[], site: Site): Expr {
     alias() ??
     reference(findOuterColumn(site.context.outer, name, qualifier));
   if (found) return found;
-  if (!qualifier && BARE_FUNCTIONS.test(name.value)) return call(name.value.toLowerCase());
+  if (!qualifier && BARE_FUNCTIONS.test(name.value))
+    return callFunction(name.value.toLowerCase(), [], site.context.now);
   throw unknownColumn({ columns: site.columns, outer: site.context.outer }, name, qualifier);
 }
 

@@ -41,17 +41,20 @@ function withCtes({ with: clause }: ast.Query, outer: Context): Context {
   if (!clause) return outer;
   if (clause.recursive) throw unsupported('WITH RECURSIVE', spanOf(clause));
   const own = new Set<string>();
-  return clause.cte_tables.reduce((context, { alias, query }) => {
+  let context = outer;
+  for (const { alias, query } of clause.cte_tables) {
+    const earlier = context;
     const name = alias.name.value.toLowerCase();
     if (own.has(name))
       throw invalid('duplicate-name', `WITH defines "${alias.name.value}" twice.`, alias.name.span, 'Rename one.');
     own.add(name);
     const bind = () => {
-      const relation = bindQuery(query, context);
+      const relation = bindQuery(query, earlier);
       return { ...relation, columns: applyAlias(relation.columns, alias) };
     };
-    return { ...context, ctes: new Map(context.ctes).set(name, bind) };
-  }, outer);
+    context = { ...earlier, ctes: new Map(earlier.ctes).set(name, bind) };
+  }
+  return context;
 }
 
 function bindBody(node: ast.QueryBody, orderBy: readonly ast.OrderItem[], context: Context): Relation {

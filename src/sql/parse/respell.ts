@@ -66,7 +66,8 @@ export function respell(tokens: readonly Token[]): Piece[] {
     checkLimit('chained operators', level.outerChain + level.chain, () => token.span);
 
     // `VALUES 1, -2` becomes `VALUES (1), (-2)`.
-    const opensRow = (before === 'VALUES' || (bareValues && before === ',')) && startsLiteral(token, tokens[i + 1]);
+    const opensRow: boolean =
+      (before === 'VALUES' || (bareValues && before === ',')) && startsLiteral(token, tokens[i + 1]);
     if (opensRow) emit('(');
     bareValues = opensRow || (bareValues && (word === ',' || before === '-'));
 
