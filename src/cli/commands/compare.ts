@@ -1,0 +1,21 @@
+import { Command } from 'commander';
+import { addEngineOption, addMaxRowsOption, addOutputOptions, addSettingsOptions, example, type JobFlags } from '../options.ts';
+import { printReport } from '../output.ts';
+import { withRiffle } from '../run.ts';
+import { addStatementOptions, type StatementFlags, statementFrom } from '../statement.ts';
+
+export const command = new Command('compare').description('run a query on several engines; show how each worked and whether they agree');
+addStatementOptions(command);
+addEngineOption(command, 'engines, with commas (default: all that are available)');
+addMaxRowsOption(addOutputOptions(command));
+addSettingsOptions(command);
+example(
+  command,
+  'riffle compare "SELECT movieid, max(rating) FROM rating GROUP BY movieid" --data demo/data',
+  'riffle compare -f daily.sql --data warehouse --engine hadoop,spark --format json',
+);
+
+command.action(async (sql: string | undefined, flags: JobFlags & StatementFlags) => {
+  const statement = await statementFrom(sql, flags);
+  await withRiffle(flags, (riffle, run) => printReport(riffle, statement, flags, run));
+});

@@ -1,0 +1,23 @@
+import { inspect } from 'node:util';
+import { type ErrorReport, InternalError, messageOf, RiffleError } from '../core/errors.ts';
+import { errorText } from './render/error.ts';
+import { Interrupted } from './run.ts';
+
+export const EXIT = { done: 0, differ: 1, usage: 2, failed: 3 } as const;
+
+export const exitStatusOf = ({ name }: ErrorReport) =>
+  name === 'QueryError' || name === 'InputError' ? EXIT.usage : EXIT.failed;
+
+/** Prints why a command failed, and sets the exit status. */
+export function reportFailure(thrown: unknown): void {
+  // The reader has all it wanted, as with `| head`.
+  if ((thrown as NodeJS.ErrnoException | undefined)?.code === 'EPIPE') return;
+  if (thrown instanceof Interrupted) {
+    process.exitCode = thrown.exitStatus;
+    return;
+  }
+  const error = thrown instanceof RiffleError ? thrown : new InternalError(messageOf(thrown), thrown);
+  process.stderr.write(errorText(error.toJSON(), process.stderr));
+  if (error instanceof InternalError) process.stderr.write(`${inspect(error.cause ?? error)}\n`);
+  process.exitCode = exitStatusOf(error.toJSON());
+}

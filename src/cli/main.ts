@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { packagePath } from '../core/paths.ts';
+import { EXIT, reportFailure } from './failure.ts';
+import { example } from './options.ts';
+
+/** Only the command that is asked for is loaded. */
+const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
+  ['query', () => import('./commands/query.ts')],
+  ['compare', () => import('./commands/compare.ts')],
+  ['explain', () => import('./commands/explain.ts')],
+  ['tables', () => import('./commands/tables.ts')],
+]);
+
+/** Makes a usage error throw, so that it gets our exit status instead of 1, which means that engines disagree. */
+function throwOnExit(command: Command): void {
+  command.exitOverride().showHelpAfterError('Add --help for the options and an example.');
+  command.commands.forEach(throwOnExit);
+}
+
+const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+const program = new Command('riffle').description(description).version(version).enablePositionalOptions();
+example(program, 'riffle demo', 'riffle query "SELECT count(*) FROM rating" --data demo/data');
+
+// A failed write is reported by whatever awaits it; without these it would also crash the process.
+process.stdout.on('error', () => {});
+process.stderr.on('error', () => {});
+
+try {
+  const asked = COMMANDS.get(process.argv[2] ?? '');
+  for (const load of asked ? [asked] : COMMANDS.values()) program.addCommand((await load()).command);
+  throwOnExit(program);
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  else reportFailure(error);
+}

@@ -1,0 +1,90 @@
+import { writeFile } from 'node:fs/promises';
+import { InputError } from '../core/errors.ts';
+import type { TableNote } from '../core/report.ts';
+import { formatOfPath, type Result, type Riffle, type Statement, writeAtomically, writeFailure } from '../index.ts';
+import { EXIT, exitStatusOf } from './failure.ts';
+import type { JobFlags, OutputFlags } from './options.ts';
+import { stopProgress } from './progress.ts';
+import { printableLines } from './render/error.ts';
+import { counted, type Paint, painterFor } from './render/style.ts';
+import type { CommandRun } from './run.ts';
+
+/** Writes text to standard output, as it is. */
+export function print(text: string | Buffer): Promise<void> {
+  if (process.stdout.isTTY) stopProgress();
+  return new Promise((resolve, reject) => {
+    process.stdout.write(text, (error) => (error ? reject(writeFailure(error, 'standard output')) : resolve()));
+  });
+}
+
+/** Writes a line to standard error. */
+export function warn(text: string): void {
+  stopProgress();
+  process.stderr.write(`${painterFor(process.stderr)('yellow', 'warning:')} ${printableLines(text)}\n`);
+}
+
+export const formatOf = ({ format, output }: OutputFlags) => format ?? (output === undefined ? undefined : formatOfPath(output));
+
+/** Writes a result's rows where the flags say. */
+export async function printResult(result: Result, flags: OutputFlags): Promise<void> {
+  const { format, output, header, spreadsheet } = flags;
+  if (output !== undefined && output !== '-') return result.save(output, { format, header, spreadsheet });
+  if (format === 'parquet' && process.stdout.isTTY) {
+    throw new InputError({ code: 'usage', message: 'Parquet is not text.', hint: 'Add -o result.parquet.' });
+  }
+  for await (const block of result.bytes({ format: format ?? (spreadsheet ? 'csv' : 'table'), header, spreadsheet })) await print(block);
+}
+
+/** Writes `value` as JSON, or as the page that `render` makes, where the flags say. */
+export async function printPage(value: unknown, flags: OutputFlags, render: (paint: Paint) => Promise<string>): Promise<void> {
+  const file = flags.output === '-' ? undefined : flags.output;
+  const paint = painterFor(file === undefined ? process.stdout : undefined);
+  const text = formatOf(flags) === 'json' ? `${JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0)}\n` : await render(paint);
+  await (file === undefined ? print(text) : writeAtomically(file, (draft) => writeFile(draft, text)));
+}
+
+function warnOfBadRows(notes: readonly TableNote[]): void {
+  for (const { table, badRows, badRowsFile } of notes) {
+    if (badRows) warn(`Skipped ${counted(badRows, 'bad row')} of table ${table}; see ${badRowsFile}.`);
+  }
+}
+
+export async function printRows(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {
+  const result = await riffle.query(statement, { ...run, engine: flags.engine?.[0] });
+  await printResult(result, flags);
+  warnOfBadRows(result.tables);
+}
+
+export async function printExplanation(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {
+  const explanation = await riffle.explain(statement, run);
+  await printPage(explanation, flags, async (paint) => (await import('./render/explanation.ts')).explanationText(explanation, flags.engine, paint));
+}
+
+/** Compares engines and sets the exit status. In a format that can hold only rows, the report goes to standard error. */
+export async function printReport(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {
+  const format = formatOf(flags) ?? 'table';
+  const maxRows = flags.maxRows ?? (format === 'json' ? undefined : 20);
+  const { report, result } = await riffle.compare(statement, { ...run, engines: flags.engine, maxRows });
+  const errors = Object.entries(report.runs).flatMap(([engine, { error }]) => (error ? [{ engine, error }] : []));
+  const failures = errors.filter(({ error }) => exitStatusOf(error) === EXIT.failed);
+  // Set first, so that a closed pipe cannot turn a difference into a success.
+  process.exitCode = report.verdict.status === 'differ' ? EXIT.differ : failures.length > 0 ? EXIT.failed : EXIT.done;
+  const render = async (paint: Paint) => (await import('./render/report.ts')).reportText(report, paint);
+  if (flags.output !== undefined) await result.checkDestination(flags.output);
+  if (format === 'table' || format === 'json') await printPage(report, flags, render);
+  else {
+    await printResult(result, flags);
+    stopProgress();
+    process.stderr.write(await render(painterFor(process.stderr)));
+  }
+  await result.close();
+  warnOfBadRows(report.tables);
+  for (const { engine, error } of failures) warn(`${engine} failed: ${error.message} ${error.hint ?? ''}`);
+  if (report.verdict.status === 'undetermined') warn(`The verdict is undetermined. ${report.verdict.cause}`);
+}
+
+/** Prints a statement's rows; or its report, if asked or given several engines; or its explanation. */
+export function runJob(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {
+  const compares = flags.report || (flags.engine?.length ?? 0) > 1;
+  return (flags.explain ? printExplanation : compares ? printReport : printRows)(riffle, statement, flags, run);
+}

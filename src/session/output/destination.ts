@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { chmod, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { EngineError, InputError } from '../../core/errors.ts';
+
+const statIfThere = (path: string) => stat(path).catch(() => undefined);
+
+/** Has `write` fill a hidden file beside `path`, which takes the final name only when it is complete. */
+export async function writeAtomically(path: string, write: (draft: string) => Promise<unknown>): Promise<void> {
+  // A link is written through, not replaced.
+  const target = await realpath(path).catch(() => resolve(path));
+  const draft = join(dirname(target), `.riffle-${randomUUID()}.tmp`);
+  try {
+    await writeFile(draft, '', { flag: 'wx' });
+    const replaced = await statIfThere(target);
+    if (replaced) await chmod(draft, replaced.mode | 0o200);
+    await write(draft);
+    await rename(draft, target);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw writeFailure(error, path);
+  }
+}
+
+/** Whether `path` is a device or a named pipe, which is written in place. */
+export async function isStreamLike(path: string): Promise<boolean> {
+  const found = await statIfThere(path);
+  return found !== undefined && !found.isFile() && !found.isDirectory();
+}
+
+/** Refuses a destination that is a folder, or one of `inputs` under any name. */
+export async function refuseInputs(path: string, inputs: readonly string[]): Promise<void> {
+  const target = await statIfThere(path);
+  if (target?.isDirectory() || path.endsWith('/')) {
+    const hint = `Name a file, such as ${path.replace(/\/$/, '')}/result.csv.`;
+    throw new InputError({ code: 'unwritable', message: `Cannot write ${path}: it is a folder.`, hint });
+  }
+  const found = target ? await Promise.all(inputs.map(statIfThere)) : [];
+  if (inputs.includes(path) || found.some((input) => input?.ino === target?.ino && input?.dev === target?.dev)) {
+    const message = `${path} is an input of this query, so the result cannot replace it.`;
+    throw new InputError({ code: 'output-is-input', message, hint: 'Write the result under another name.' });
+  }
+}
+
+/** Puts a system error into words. Any other error passes through. */
+export function writeFailure(error: unknown, destination: string): unknown {
+  const { errno, code } = error as NodeJS.ErrnoException;
+  const reason = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
+  if (!reason || code === 'EPIPE') return error;
+  const details = { message: `Cannot write ${destination}: ${reason}.`, cause: error };
+  return code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG'
+    ? new EngineError({ ...details, code: 'disk-full', hint: 'Free some space, or write to another disk.' })
+    : new InputError({ ...details, code: 'unwritable' });
+}

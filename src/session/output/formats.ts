@@ -1,0 +1,98 @@
+import { extname } from 'node:path';
+import { InputError, spellingHint } from '../../core/errors.ts';
+import { duckdbName, duckdbString } from '../../core/quote.ts';
+import type { Field } from '../../core/types.ts';
+import { jsonRowSql, jsonSql, textSql } from './values.ts';
+
+export const FORMATS = ['table', 'csv', 'tsv', 'json', 'jsonl', 'parquet'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export type FormatOptions = Readonly<{
+  format: Format;
+  /** Whether a table, CSV or TSV starts with the column names; it does by default. */
+  header?: boolean;
+  /** For CSV and TSV: adds a byte order mark, and a `'` before text that a spreadsheet would run as a formula. */
+  spreadsheet?: boolean;
+}>;
+
+/** The two halves of a DuckDB COPY statement that writes a result. */
+export type Encoding = Readonly<{
+  selectList: string;
+  options: string;
+  /** The whole file for a result with no rows, where COPY would write something else. */
+  whenEmpty?: string;
+}>;
+
+const EXTENSIONS = new Map<string, Format>([
+  ...FORMATS.map((format) => [`.${format}`, format] as const),
+  ['.ndjson', 'jsonl'],
+  ['.txt', 'table'],
+]);
+
+export const formatOfPath = (path: string) => EXTENSIONS.get(extname(path.replace(/\.gz$/i, '')).toLowerCase());
+
+export function encodingFor(columns: readonly Field[], options: FormatOptions): Encoding {
+  switch (options.format) {
+    case 'csv':
+      return delimited(columns, ',', options);
+    case 'tsv':
+      return delimited(columns, '\t', options);
+    case 'json': {
+      const start = `{"columns":${JSON.stringify(columns)},"rows":[`;
+      const frame = `PREFIX ${duckdbString(`${start}\n`)}, SUFFIX '\n]}\n', NEW_LINE ',\n'`;
+      return { selectList: jsonRowSql(columns), options: `${RAW_LINES}, ${frame}`, whenEmpty: `${start}]}\n` };
+    }
+    case 'jsonl': {
+      const members = withUniqueNames(columns).map(
+        ({ name, type }, i) => `${duckdbString(`${JSON.stringify(name)}:`)}, ${jsonSql(`c${i}`, type)}`,
+      );
+      return { selectList: `concat('{', ${members.join(", ',', ")}, '}')`, options: RAW_LINES };
+    }
+    case 'parquet': {
+      const items = withUniqueNames(columns).map(({ name }, i) => `c${i} AS ${duckdbName(name)}`);
+      return { selectList: items.join(', '), options: 'FORMAT parquet' };
+    }
+    default: {
+      const hint = spellingHint(String(options.format), FORMATS, 'Formats');
+      throw new InputError({ code: 'unknown-format', message: `There is no format "${options.format}".`, hint });
+    }
+  }
+}
+
+const RAW_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
+
+/** One JSON array a line, from which the library's rows are parsed. */
+export const rowEncoding = (columns: readonly Field[]): Encoding => ({
+  selectList: jsonRowSql(columns),
+  options: RAW_LINES,
+});
+
+/** Both JavaScript and DuckDB read this pattern. */
+const FORMULA = '^(\\s*[-=+@]|[\\t\\r])';
+
+function delimited(columns: readonly Field[], delimiter: string, { header = true, spreadsheet }: FormatOptions): Encoding {
+  const cells = columns.map(({ type }, i) =>
+    spreadsheet && type === 'string' ? `regexp_replace(c${i}, '${FORMULA}', '''\\1')` : textSql(`c${i}`, type),
+  );
+  const names = columns
+    .map(({ name }) => (spreadsheet ? name.replace(new RegExp(FORMULA), "'$1") : name))
+    .map((name) => (/["\r\n]/.test(name) || name.includes(delimiter) ? `"${name.replaceAll('"', '""')}"` : name));
+  // DuckDB's own header would rename the second of two columns with one name.
+  const start = `${spreadsheet ? '\uFEFF' : ''}${header ? `${names.join(delimiter)}\n` : ''}`;
+  const frame = start && `, PREFIX ${duckdbString(start)}, SUFFIX '\n'`;
+  const options = `FORMAT csv, HEADER false, DELIMITER '${delimiter}'${frame}`;
+  return { selectList: cells.join(', '), options, whenEmpty: start };
+}
+
+/** For formats that cannot repeat a name: the second `id` becomes `id_2`. */
+function withUniqueNames(columns: readonly Field[]): Field[] {
+  const given = new Set(columns.map(({ name }) => name.toLowerCase()));
+  const counts = new Map<string, number>();
+  return columns.map(({ name, type }) => {
+    const key = name.toLowerCase();
+    let count = (counts.get(key) ?? 0) + 1;
+    while (count > 1 && given.has(`${key}_${count}`)) count++;
+    counts.set(key, count);
+    return { name: count > 1 ? `${name}_${count}` : name, type };
+  });
+}

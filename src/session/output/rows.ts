@@ -1,0 +1,26 @@
+import type { Field, Row } from '../../core/types.ts';
+import type { Workspace } from '../../embedded/workspace.ts';
+import { jsonRowSql } from './values.ts';
+
+/** Reads a relation of `c0`, `c1`, ... into memory. It stops after the row that passes `maxBytes`. */
+export async function readRows(
+  workspace: Workspace,
+  columns: readonly Field[],
+  relation: string,
+  maxBytes?: number,
+): Promise<Row[]> {
+  const all = `SELECT ${jsonRowSql(columns)} AS line FROM (${relation})`;
+  const bytesBefore = 'sum(strlen(line)) OVER (ROWS UNBOUNDED PRECEDING) - strlen(line)';
+  const lines = await workspace.rows(maxBytes ? `FROM (${all}) QUALIFY ${bytesBefore} < ${maxBytes}` : all);
+  return lines.map(([line]) => JSON.parse(line as string));
+}
+
+/** Reads the one number that a statement gives. */
+export async function readCount(workspace: Workspace, sql: string): Promise<number> {
+  const [[count] = []] = await workspace.rows(sql);
+  return Number(count);
+}
+
+/** Computes a relation into a temporary table, in order, and returns the number of rows. */
+export const storeRows = (workspace: Workspace, table: string, relation: string) =>
+  readCount(workspace, `CREATE OR REPLACE TEMP TABLE ${table} AS ${relation}`);

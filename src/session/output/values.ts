@@ -1,0 +1,37 @@
+// How a value looks, as DuckDB expressions. Every format and the library's rows are built from these two.
+import { digitsOf, elementOf, isArray, isDecimal, isFloating, type SqlType } from '../../core/types.ts';
+
+/** The value's text, or NULL. */
+export function textSql(value: string, type: SqlType): string {
+  if (isArray(type)) return `CASE WHEN ${value} IS NOT NULL THEN ${jsonSql(value, type)} END`;
+  const plain = `${value}::VARCHAR`;
+  if (isFloating(type)) {
+    const special = `WHEN isnan(${value}) THEN 'NaN' WHEN ${value} > 0 THEN 'Infinity' WHEN ${value} < 0 THEN '-Infinity'`;
+    return `CASE WHEN isfinite(${value}) THEN ${plain} ${special} END`;
+  }
+  // DuckDB prints `.50` when a decimal has no room for a whole part.
+  const isFraction = isDecimal(type) && digitsOf(type).precision === digitsOf(type).scale;
+  return isFraction ? `replace(${plain}, '.', '0.')` : plain;
+}
+
+/** The value as JSON text; never NULL. */
+export const jsonSql = (value: string, type: SqlType) => `coalesce(${jsonOrNull(value, type)}, 'null')`;
+
+function jsonOrNull(value: string, type: SqlType): string {
+  if (isArray(type)) {
+    const elements = `list_transform(${value}, lambda element: ${jsonSql('element', elementOf(type))})`;
+    return `'[' || array_to_string(${elements}, ',') || ']'`;
+  }
+  const text = textSql(value, type);
+  const quoted = `'"' || ${text} || '"'`;
+  if (type === 'string') return `to_json(${value})::VARCHAR`;
+  if (isDecimal(type) || type === 'date' || type === 'timestamp') return quoted;
+  if (isFloating(type)) return `CASE WHEN isfinite(${value}) THEN ${value}::VARCHAR ELSE ${quoted} END`;
+  if (type !== 'bigint') return text;
+  const safe = Number.MAX_SAFE_INTEGER;
+  return `CASE WHEN ${value} BETWEEN -${safe} AND ${safe} THEN ${text} ELSE ${quoted} END`;
+}
+
+/** A row of columns `c0`, `c1`, ... as a JSON array. */
+export const jsonRowSql = (columns: readonly Readonly<{ type: SqlType }>[]) =>
+  `concat('[', ${columns.map(({ type }, i) => jsonSql(`c${i}`, type)).join(", ',', ")}, ']')`;

@@ -1,0 +1,198 @@
+import { createWriteStream } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { InputError } from '../core/errors.ts';
+import { duckdbString } from '../core/quote.ts';
+import type { ResultPage, TableNote } from '../core/report.ts';
+import type { Field, Row } from '../core/types.ts';
+import { isStreamLike, refuseInputs, writeAtomically, writeFailure } from './output/destination.ts';
+import { followFile } from './output/follow.ts';
+import { type Encoding, encodingFor, type FormatOptions, formatOfPath, rowEncoding } from './output/formats.ts';
+import { textTable } from './output/text-table.ts';
+import { readCount, readRows, storeRows } from './output/rows.ts';
+import type { Run } from './run.ts';
+
+export type ResultSource = Readonly<{
+  columns: readonly Field[];
+  tables: readonly TableNote[];
+  /** A SELECT of `c0`, `c1`, ... in the result's order. */
+  relation: string;
+  /** Known when the rows are stored, so that reading them again is cheap and gives the same order. */
+  rowCount?: number;
+  /** The files that the query read. */
+  inputs: readonly string[];
+  /** Turns a failure of DuckDB's into its real cause. */
+  explainFailure: (error: unknown) => Promise<unknown>;
+}>;
+
+/** A page ends early rather than hold more text than this. */
+const MAX_PAGE_BYTES = 8 * 2 ** 20;
+
+/**
+ * A query's rows. They stay in DuckDB, which spills them to disk, until they are read; call `close` to free them.
+ * The `duckdb` engine computes them as they are read, so an error in a row is thrown by the method that reads it.
+ */
+export class Result implements AsyncIterable<Row> {
+  readonly columns: readonly Field[];
+  /** How the tables were read: from a columnar copy, or with bad rows skipped. */
+  readonly tables: readonly TableNote[];
+  readonly #run: Run;
+  readonly #onClose: () => Promise<void>;
+  #source: ResultSource;
+  #copies = 0;
+
+  constructor(run: Run, source: ResultSource, onClose: () => Promise<void>) {
+    this.columns = source.columns;
+    this.tables = source.tables;
+    this.#run = run;
+    this.#source = source;
+    this.#onClose = onClose;
+  }
+
+  /** The rows, one by one, in constant memory. */
+  async *rows(): AsyncGenerator<Row> {
+    for await (const batch of this.#batches()) yield* batch;
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<Row> {
+    return this.rows();
+  }
+
+  /** All the rows at once. */
+  toArray(): Promise<Row[]> {
+    return this.#use(() => readRows(this.#run.workspace, this.columns, this.#source.relation));
+  }
+
+  /** Up to `limit` rows from `offset` on; fewer if they would pass 8 MiB. */
+  async page(offset: number, limit: number): Promise<ResultPage> {
+    if (![offset, limit].every((count) => Number.isSafeInteger(count) && count >= 0)) {
+      throw new InputError({ code: 'bad-page', message: 'A page needs a whole offset and limit, neither below 0.' });
+    }
+    return this.#use(async () => {
+      const rowCount = this.#source.rowCount ?? (await this.#store());
+      const range = `SELECT * FROM (${this.#source.relation}) LIMIT ${limit} OFFSET ${offset}`;
+      const rows = await readRows(this.#run.workspace, this.columns, range, MAX_PAGE_BYTES);
+      return { columns: this.columns, rows, rowCount, truncated: offset + rows.length < rowCount };
+    });
+  }
+
+  /** The result in a format, piece by piece. Ending the loop early stops the work. */
+  async *bytes(options: FormatOptions): AsyncGenerator<Buffer> {
+    if (options.format !== 'table') return yield* this.#encode(encodingFor(this.columns, options));
+    for await (const text of textTable(this.columns, this.#batches(), options.header)) yield Buffer.from(text);
+  }
+
+  /** Writes the result to a stream, which is left open. */
+  async write(stream: NodeJS.WritableStream, options: FormatOptions): Promise<void> {
+    try {
+      await pipeline(Readable.from(this.bytes(options)), stream, { end: false });
+    } catch (error) {
+      throw writeFailure(error, 'the result');
+    }
+  }
+
+  /**
+   * Writes a file, or an `hdfs://` address, that appears under its name only when it is complete.
+   * The format is that of the name's extension unless given, and else CSV. A name that ends in `.gz` is compressed.
+   */
+  async save(path: string, given: Partial<FormatOptions> = {}): Promise<void> {
+    const options = { ...given, format: given.format ?? formatOfPath(path) ?? 'csv' };
+    const write = (file: string) => this.#writeFile(file, options, /\.gz$/i.test(path));
+    await this.checkDestination(path);
+    if (path.startsWith('hdfs://')) return this.#upload(path, write);
+    if (!(await isStreamLike(path))) return writeAtomically(path, write);
+    await pipeline(this.bytes(options), createWriteStream(path)).catch((error) => {
+      throw writeFailure(error, path);
+    });
+  }
+
+  /** Rejects if writing `path` would destroy one of the query's inputs. `save` does this itself. */
+  checkDestination(path: string): Promise<void> {
+    return refuseInputs(path, this.#source.inputs);
+  }
+
+  close(): Promise<void> {
+    return this.#onClose();
+  }
+
+  #use<T>(work: () => Promise<T>): Promise<T> {
+    return this.#run.inTurn(() =>
+      work().catch(async (error) => {
+        throw await this.#source.explainFailure(error);
+      }),
+    );
+  }
+
+  async #store(): Promise<number> {
+    const rowCount = await storeRows(this.#run.workspace, 'result', this.#source.relation);
+    this.#source = { ...this.#source, relation: 'FROM result', rowCount };
+    return rowCount;
+  }
+
+  async #copy(path: string, { selectList, options, whenEmpty }: Encoding): Promise<void> {
+    const select = `SELECT ${selectList} FROM (${this.#source.relation})`;
+    const copy = `COPY (${select}) TO ${duckdbString(path)} (${options}, USE_TMP_FILE false)`;
+    const count = await readCount(this.#run.workspace, copy);
+    if (count === 0 && whenEmpty !== undefined) await writeFile(path, whenEmpty);
+  }
+
+  /** DuckDB formats on all cores but only into a file, so we read that file as it grows. */
+  async *#encode(encoding: Encoding): AsyncGenerator<Buffer> {
+    const { workspace } = this.#run;
+    workspace.signal.throwIfAborted();
+    const path = workspace.scratchPath(`output-${this.#copies++}`);
+    await writeFile(path, '');
+    const reader = new AbortController();
+    const copying = this.#run.inTurn(async () => {
+      if (reader.signal.aborted) return;
+      const interrupt = () => workspace.connection.interrupt();
+      reader.signal.addEventListener('abort', interrupt);
+      try {
+        await this.#copy(path, encoding);
+      } catch (error) {
+        if (!reader.signal.aborted) throw await this.#source.explainFailure(error);
+      } finally {
+        reader.signal.removeEventListener('abort', interrupt);
+      }
+    });
+    try {
+      for await (const block of followFile(path, copying)) {
+        workspace.signal.throwIfAborted();
+        yield block;
+      }
+    } finally {
+      reader.abort();
+      await copying.catch(() => {});
+      await rm(path, { force: true });
+    }
+  }
+
+  async *#batches(): AsyncGenerator<Row[]> {
+    let unfinished: Buffer[] = [];
+    for await (const block of this.#encode(rowEncoding(this.columns))) {
+      const end = block.lastIndexOf('\n');
+      if (end < 0) {
+        unfinished.push(block);
+        continue;
+      }
+      const lines = Buffer.concat([...unfinished, block.subarray(0, end)]).toString();
+      unfinished = [block.subarray(end + 1)];
+      yield JSON.parse(`[${lines.replaceAll('\n', ',')}]`);
+    }
+  }
+
+  async #writeFile(path: string, options: FormatOptions, gzip: boolean): Promise<void> {
+    if (gzip) return pipeline(this.bytes(options), (await import('node:zlib')).createGzip(), createWriteStream(path));
+    if (options.format === 'table') return writeFile(path, this.bytes(options));
+    return this.#use(() => this.#copy(path, encodingFor(this.columns, options)));
+  }
+
+  async #upload(address: string, write: (file: string) => Promise<void>): Promise<void> {
+    const { workspace, settings } = this.#run;
+    const file = workspace.scratchPath(`output-${this.#copies++}`);
+    await write(file);
+    const { uploadFile } = await import('../services/index.ts').catch(Promise.reject.bind(Promise));
+    await this.#run.inTurn(() => uploadFile(file, address, settings, workspace.signal));
+  }
+}

@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import type { Settings } from '../../core/settings.ts';
+import { withTables } from '../statement.ts';
+
+export { parseSize } from './size.ts';
+
+const DEFAULT_FILE = 'riffle.yaml';
+
+/** Reads a settings file; by default `riffle.yaml` in the current folder, if there is one. */
+export async function loadSettings(file?: string): Promise<Settings> {
+  if (file === undefined && !existsSync(DEFAULT_FILE)) return {};
+  return (await import('./file.ts')).readSettingsFile(file ?? DEFAULT_FILE);
+}
+
+/** Checks settings that have the shape of `riffle.yaml` with text for every value. Errors name `source`. */
+export async function parseSettings(given: unknown, source: string): Promise<Settings> {
+  return (await import('./schema.ts')).parseSettings(given, () => source);
+}
+
+/** Lays `over` on `base`, entry by entry. */
+export function mergeSettings(base: Settings, over: Settings): Settings {
+  const { tables, ...rest } = over;
+  const merged = withTables({ ...base, ...Object.fromEntries(Object.entries(rest).filter(([, v]) => v !== undefined)) }, tables);
+  const section = <T extends Settings['hadoop' | 'spark']>(below: T, above: T) => ({
+    ...below,
+    ...above,
+    properties: { ...below?.properties, ...above?.properties },
+  });
+  return {
+    ...merged,
+    ...(over.hadoop && { hadoop: section(base.hadoop, over.hadoop) }),
+    ...(over.spark && { spark: section(base.spark, over.spark) }),
+  };
+}
