@@ -23,8 +23,7 @@ const { version, description } = JSON.parse(readFileSync(packagePath('package.js
 const program = new Command('riffle').description(description).version(version).enablePositionalOptions();
 example(program, 'riffle demo', 'riffle query "SELECT count(*) FROM rating" --data demo/data');
 
-// A failed write is reported by whatever awaits it; without these it would also crash the process.
-process.stdout.on('error', () => {});
+// With standard error closed there is nobody left to tell.
 process.stderr.on('error', () => {});
 
 try {

@@ -1,7 +1,8 @@
 import { writeFile } from 'node:fs/promises';
+import { Writable } from 'node:stream';
 import { InputError } from '../core/errors.ts';
 import type { TableNote } from '../core/report.ts';
-import { formatOfPath, type Result, type Riffle, type Statement, writeAtomically, writeFailure } from '../index.ts';
+import { formatOfPath, type Result, type Riffle, type Statement, writeAtomically, writeTo } from '../index.ts';
 import { EXIT, exitStatusOf } from './failure.ts';
 import type { JobFlags, OutputFlags } from './options.ts';
 import { stopProgress } from './progress.ts';
@@ -12,9 +13,7 @@ import type { CommandRun } from './run.ts';
 /** Writes text to standard output, as it is. */
 export function print(text: string | Buffer): Promise<void> {
   if (process.stdout.isTTY) stopProgress();
-  return new Promise((resolve, reject) => {
-    process.stdout.write(text, (error) => (error ? reject(writeFailure(error, 'standard output')) : resolve()));
-  });
+  return writeTo(process.stdout, text, 'standard output');
 }
 
 /** Writes a line to standard error. */
@@ -25,19 +24,30 @@ export function warn(text: string): void {
 
 export const formatOf = ({ format, output }: OutputFlags) => format ?? (output === undefined ? undefined : formatOfPath(output));
 
-/** Writes a result's rows where the flags say. */
-export async function printResult(result: Result, flags: OutputFlags): Promise<void> {
-  const { format, output, header, spreadsheet } = flags;
-  if (output !== undefined && output !== '-') return result.save(output, { format, header, spreadsheet });
-  if (format === 'parquet' && process.stdout.isTTY) {
+/** The file that `-o` names, if it names one. */
+const fileOf = ({ output }: OutputFlags) => (output === '-' ? undefined : output);
+
+/** Where rows go, and in what format. */
+function targetOf(flags: OutputFlags) {
+  const { header, spreadsheet } = flags;
+  const file = fileOf(flags);
+  const format = formatOf(flags) ?? (file === undefined && !spreadsheet ? 'table' : 'csv');
+  if (file === undefined && format === 'parquet' && process.stdout.isTTY) {
     throw new InputError({ code: 'usage', message: 'Parquet is not text.', hint: 'Add -o result.parquet.' });
   }
-  for await (const block of result.bytes({ format: format ?? (spreadsheet ? 'csv' : 'table'), header, spreadsheet })) await print(block);
+  const standardOutput = new Writable({ write: (block, _, done) => print(block).then(() => done(), done) });
+  return { destination: file ?? standardOutput, options: { format, header, spreadsheet } };
+}
+
+/** Writes a result's rows where the flags say. */
+export function printResult(result: Result, flags: OutputFlags): Promise<void> {
+  const { destination, options } = targetOf(flags);
+  return typeof destination === 'string' ? result.save(destination, options) : result.write(destination, options);
 }
 
 /** Writes `value` as JSON, or as the page that `render` makes, where the flags say. */
 export async function printPage(value: unknown, flags: OutputFlags, render: (paint: Paint) => Promise<string>): Promise<void> {
-  const file = flags.output === '-' ? undefined : flags.output;
+  const file = fileOf(flags);
   const paint = painterFor(file === undefined ? process.stdout : undefined);
   const text = formatOf(flags) === 'json' ? `${JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0)}\n` : await render(paint);
   await (file === undefined ? print(text) : writeAtomically(file, (draft) => writeFile(draft, text)));
@@ -50,9 +60,9 @@ function warnOfBadRows(notes: readonly TableNote[]): void {
 }
 
 export async function printRows(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {
-  const result = await riffle.query(statement, { ...run, engine: flags.engine?.[0] });
-  await printResult(result, flags);
-  warnOfBadRows(result.tables);
+  const { destination, options } = targetOf(flags);
+  const { tables } = await riffle.write(statement, destination, { ...run, ...options, engine: flags.engine?.[0] });
+  warnOfBadRows(tables);
 }
 
 export async function printExplanation(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {

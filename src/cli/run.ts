@@ -47,7 +47,7 @@ export async function interruptible<T>(work: (run: CommandRun) => Promise<T>): P
 /** Does `work` with a library object that has the command's settings, and closes it afterwards. */
 export const withRiffle = <T>(flags: SettingsFlags, work: (riffle: Riffle, run: CommandRun) => Promise<T>) =>
   interruptible(async (run) => {
-    const riffle = new Riffle(await settingsFrom(flags));
+    const riffle = new Riffle(await settingsFrom(flags), { oneShot: true });
     try {
       return await work(riffle, run);
     } finally {

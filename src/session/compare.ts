@@ -5,13 +5,15 @@ import { loadEngine } from '../engines/registry.ts';
 import type { Prepared } from './planning.ts';
 import { storeRows } from './output/rows.ts';
 import type { Run } from './run.ts';
+import { blamesQuery, type Outcome, verdictOf } from './verdict/index.ts';
+import { TableRevised } from '../tables/index.ts';
 import type { Side } from './verdict/side.ts';
 
 /** An engine, and why it cannot run if it cannot. */
 export type EngineStatus = Readonly<{ name: EngineName; error?: ErrorReport }>;
 
 /** What one engine did: it stored its rows, or it failed. */
-export type Attempt = Readonly<{ engine: EngineName; run: EngineRun; side?: Side; error?: RiffleError }>;
+export type Attempt = Outcome & Readonly<{ run: EngineRun }>;
 
 export const asRiffleError = (error: unknown) =>
   error instanceof RiffleError ? error : new InternalError(messageOf(error), error);
@@ -58,7 +60,7 @@ export async function runOn(name: EngineName, { query, explainFailure }: Prepare
 }
 
 /** Runs a query to its end on one engine. A failure is part of the answer, so that it hides no other engine's. */
-export async function attempt(engine: EngineName, prepared: Prepared, run: Run, traced: boolean): Promise<Attempt> {
+async function attempt(engine: EngineName, prepared: Prepared, run: Run, traced: boolean): Promise<Attempt> {
   let startedAt = performance.now();
   let trace: EngineTrace = { startupMs: 0, staged: [] };
   try {
@@ -68,12 +70,28 @@ export async function attempt(engine: EngineName, prepared: Prepared, run: Run, 
     const rowCount = await storeRows(run.workspace, table, output.relation).catch(async (error) => {
       throw await prepared.explainFailure(error);
     });
-    return { engine, run: { ...timed(trace, startedAt), rowCount }, side: { name: engine, table, rowCount } };
+    return { name: engine, run: { ...timed(trace, startedAt), rowCount }, side: { name: engine, table, rowCount } };
   } catch (cause) {
     run.workspace.signal.throwIfAborted();
+    if (cause instanceof TableRevised) throw cause;
     const error = asRiffleError(cause);
-    return { engine, run: { ...timed(trace, startedAt), error: error.toJSON() }, error };
+    return { name: engine, run: { ...timed(trace, startedAt), error: error.toJSON() }, error };
   }
+}
+
+/** Runs the engines one after another, so that none slows another, and judges their results with any `expected` one. */
+export async function compareEngines(engines: readonly EngineName[], prepared: Prepared, run: Run, traced: boolean, expected?: Side) {
+  const attempts: Attempt[] = [];
+  for (const engine of engines) attempts.push(await attempt(engine, prepared, run, traced));
+  const shown = attempts.find(({ side }) => side)?.side;
+  if (!shown) throw (attempts.find(({ error }) => blamesQuery(error)) ?? attempts[0])?.error;
+  if (attempts.length > 1) run.progress({ message: 'comparing the results' });
+  const outcomes = [...(expected ? [{ name: expected.name, side: expected }] : []), ...attempts];
+  return {
+    shown,
+    verdict: await verdictOf(outcomes, prepared.query, run.workspace),
+    runs: Object.fromEntries(attempts.map((each) => [each.name, each.run])),
+  };
 }
 
 const toTenths = (ms: number) => Math.round(ms * 10) / 10;
@@ -82,7 +100,5 @@ function timed(trace: EngineTrace, startedAt: number): EngineRun {
   const timeMs = toTenths(performance.now() - startedAt);
   const stagingMs = toTenths(Math.min(timeMs, trace.staged.reduce((total, table) => total + table.timeMs, 0)));
   const startupMs = toTenths(Math.min(timeMs - stagingMs, trace.startupMs));
-  const times = { timeMs, startupMs, stagingMs, workMs: toTenths(timeMs - startupMs - stagingMs) };
-  // The times come first, where a reader of the JSON looks for them.
-  return { ...times, ...trace, startupMs };
+  return { timeMs, stagingMs, workMs: toTenths(timeMs - startupMs - stagingMs), ...trace, startupMs };
 }

@@ -1,11 +1,8 @@
 import type { TableNote } from '../core/report.ts';
-import { RiffleError } from '../core/errors.ts';
 import { fromDuckDb } from '../embedded/errors.ts';
-import { optimize } from '../optimizer/index.ts';
 import type { Query } from '../plan/plan.ts';
 import { scansOf } from '../plan/walk.ts';
-import { compile } from '../sql/index.ts';
-import { explainError, openCatalog, prepareScans } from '../tables/index.ts';
+import { explainError, openCatalog, prepareScans, TableRevised } from '../tables/index.ts';
 import type { Run } from './run.ts';
 import { literalsOf, type Statement } from './statement.ts';
 
@@ -20,20 +17,38 @@ export type Prepared = Readonly<{
 }>;
 
 export async function planStatement(statement: Statement, { settings, workspace }: Run): Promise<Query> {
+  const { compile } = await import('../sql/index.ts').catch(notYet);
+  const { optimize } = await import('../optimizer/index.ts').catch(notYet);
   return optimize(await compile(statement.sql, openCatalog(settings, workspace), literalsOf(statement)));
 }
 
-export async function prepare(planned: Query, { settings, workspace }: Run): Promise<Prepared> {
-  const scans = scansOf(planned.plan);
-  const { query, notes } = await prepareScans(planned, settings, workspace);
+/** If `columnar`, a text table may be read from its columnar copy, or have one made for later. */
+export async function prepare(planned: Query, { settings, workspace }: Run, columnar = false): Promise<Prepared> {
+  const { query, notes } = await prepareScans(planned, { settings, workspace, columnar });
   return {
     query,
     tables: notes,
-    inputs: scans.flatMap(({ table }) => table.source.files.map(({ path }) => path)),
+    inputs: inputsOf(planned),
     async explainFailure(error) {
       workspace.signal.throwIfAborted();
-      const cause = await explainError(error, scansOf(query.plan), workspace);
-      return cause instanceof RiffleError ? cause : fromDuckDb(cause);
+      return fromDuckDb(await explainError(error, scansOf(query.plan), workspace));
     },
   };
 }
+
+export const inputsOf = ({ plan }: Query) => scansOf(plan).flatMap(({ table }) => table.source.files.map(({ path }) => path));
+
+const MAX_REVISIONS = 32;
+
+/** Does `work` again whenever a late value has changed the inferred types of a table, and so the query's plan. */
+export async function untilTypesSettle<T>(work: () => Promise<T>): Promise<T> {
+  for (let revisions = 0; ; revisions++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof TableRevised) || revisions === MAX_REVISIONS) throw error;
+    }
+  }
+}
+
+const notYet = (error: unknown) => Promise.reject(error);

@@ -1,12 +1,11 @@
 import { createWriteStream } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
-import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '../core/errors.ts';
 import { duckdbString } from '../core/quote.ts';
 import type { ResultPage, TableNote } from '../core/report.ts';
 import type { Field, Row } from '../core/types.ts';
-import { isStreamLike, refuseInputs, writeAtomically, writeFailure } from './output/destination.ts';
+import { isStreamLike, checkDestination, writeAtomically, writeFailure, writeTo } from './output/destination.ts';
 import { followFile } from './output/follow.ts';
 import { type Encoding, encodingFor, type FormatOptions, formatOfPath, rowEncoding } from './output/formats.ts';
 import { textTable } from './output/text-table.ts';
@@ -20,6 +19,8 @@ export type ResultSource = Readonly<{
   relation: string;
   /** Known when the rows are stored, so that reading them again is cheap and gives the same order. */
   rowCount?: number;
+  /** Whether a late value may yet change a table's inferred types. If so, no bytes go out before the last row is in. */
+  isProvisional?: boolean;
   /** The files that the query read. */
   inputs: readonly string[];
   /** Turns a failure of DuckDB's into its real cause. */
@@ -85,11 +86,7 @@ export class Result implements AsyncIterable<Row> {
 
   /** Writes the result to a stream, which is left open. */
   async write(stream: NodeJS.WritableStream, options: FormatOptions): Promise<void> {
-    try {
-      await pipeline(Readable.from(this.bytes(options)), stream, { end: false });
-    } catch (error) {
-      throw writeFailure(error, 'the result');
-    }
+    for await (const block of this.bytes(options)) await writeTo(stream, block, 'the result');
   }
 
   /**
@@ -109,7 +106,7 @@ export class Result implements AsyncIterable<Row> {
 
   /** Rejects if writing `path` would destroy one of the query's inputs. `save` does this itself. */
   checkDestination(path: string): Promise<void> {
-    return refuseInputs(path, this.#source.inputs);
+    return checkDestination(path, this.#source.inputs);
   }
 
   close(): Promise<void> {
@@ -157,6 +154,7 @@ export class Result implements AsyncIterable<Row> {
       }
     });
     try {
+      if (this.#source.isProvisional) await copying;
       for await (const block of followFile(path, copying)) {
         workspace.signal.throwIfAborted();
         yield block;
@@ -192,7 +190,7 @@ export class Result implements AsyncIterable<Row> {
     const { workspace, settings } = this.#run;
     const file = workspace.scratchPath(`output-${this.#copies++}`);
     await write(file);
-    const { uploadFile } = await import('../services/index.ts').catch(Promise.reject.bind(Promise));
-    await this.#run.inTurn(() => uploadFile(file, address, settings, workspace.signal));
+    const { Hdfs } = await import('../services/hdfs.ts');
+    await this.#run.inTurn(async () => (await Hdfs.open(settings, workspace.signal)).upload(file, address));
   }
 }

@@ -1,22 +1,29 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DuckDBInstance } from '@duckdb/node-api';
-import { InputError, present } from '../core/errors.ts';
+import { InputError } from '../core/errors.ts';
 import type { Explanation, Report } from '../core/report.ts';
 import type { EngineName, Settings } from '../core/settings.ts';
 import type { Field } from '../core/types.ts';
 import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
 import { engineNamed } from '../engines/registry.ts';
 import { fieldsOf } from '../plan/walk.ts';
-import { attempt, type Attempt, chooseEngines, type EngineStatus, engineStatuses, runOn } from './compare.ts';
-import { planStatement, prepare } from './planning.ts';
+import { chooseEngines, compareEngines, type EngineStatus, engineStatuses, runOn } from './compare.ts';
+import { inputsOf, planStatement, prepare, untilTypesSettle } from './planning.ts';
 import { Result, type ResultSource } from './result.ts';
 import { Run, type RunOptions } from './run.ts';
 import { asStatement, type Statement, withTables } from './statement.ts';
 import type { TableInfo, TablesOptions } from './tables.ts';
-import { verdictOf } from './verdict/index.ts';
+import type { Query } from '../plan/plan.ts';
+import { mayBeRevised, settleCache } from '../tables/index.ts';
+import { checkDestination } from './output/destination.ts';
+import type { FormatOptions } from './output/formats.ts';
+import { storeRows } from './output/rows.ts';
 
 export type QueryOptions = RunOptions & Readonly<{ /** `duckdb` by default. */ engine?: EngineName }>;
+
+export type WriteOptions = QueryOptions & Partial<FormatOptions>;
+export type Written = Pick<Result, 'columns' | 'tables'>;
 
 export type CompareOptions = RunOptions &
   Readonly<{
@@ -38,20 +45,45 @@ export class Riffle {
   readonly settings: Settings;
   readonly #runs = new Set<Run>();
   #opened: Readonly<{ database: Promise<DuckDBInstance>; folder: string }> | undefined;
+  readonly #isOneShot: boolean;
   #isClosed = false;
 
-  constructor(settings: Settings = {}) {
+  /** `oneShot` says that the process ends after one query, so that making a columnar copy would be wasted. */
+  constructor(settings: Settings = {}, { oneShot = false } = {}) {
     this.settings = settings;
+    this.#isOneShot = oneShot;
   }
 
   /** Runs a statement on one engine. */
-  async query(statement: Statement | string, options: QueryOptions = {}): Promise<Result> {
-    const engine = engineNamed(options.engine ?? 'duckdb');
+  query(statement: Statement | string, options: QueryOptions = {}): Promise<Result> {
     const given = asStatement(statement);
     return this.#begin(given.tables, options, async (run) => {
-      const prepared = await prepare(await planStatement(given, run), run);
-      const { relation } = await runOn(engine, prepared, run, false);
-      return this.#resultOf(run, { ...prepared, columns: fieldsOf(prepared.query), relation });
+      const source = await this.#execute(await planStatement(given, run), run, options);
+      if (!source.isProvisional) return this.#resultOf(run, source);
+      // The columns' types are final only when every row has been read.
+      const rowCount = await storeRows(run.workspace, 'result', source.relation).catch(async (error) => {
+        throw await source.explainFailure(error);
+      });
+      return this.#resultOf(run, { ...source, relation: 'FROM result', rowCount, isProvisional: false });
+    });
+  }
+
+  /** Runs a statement straight into a file, an `hdfs://` address or a stream. It is the fastest way to a large output. */
+  write(statement: Statement | string, destination: string | NodeJS.WritableStream, options: WriteOptions = {}): Promise<Written> {
+    const given = asStatement(statement);
+    return untilTypesSettle(async () => {
+      const result = await this.#begin(given.tables, options, async (run) => {
+        const planned = await planStatement(given, run);
+        if (typeof destination === 'string') await checkDestination(destination, inputsOf(planned));
+        return this.#resultOf(run, await this.#execute(planned, run, options));
+      });
+      try {
+        if (typeof destination === 'string') await result.save(destination, options);
+        else await result.write(destination, { ...options, format: options.format ?? 'csv' });
+        return { columns: result.columns, tables: result.tables };
+      } finally {
+        await result.close();
+      }
     });
   }
 
@@ -61,20 +93,10 @@ export class Riffle {
     const { run, result, ...rest } = await this.#begin(given.tables, options, async (run) => {
       const planned = await planStatement(given, run);
       const { engines, ...left } = await chooseEngines(options.engines?.map(engineNamed), run.settings);
-      const prepared = await prepare(planned, run);
-      const attempts: Attempt[] = [];
-      for (const engine of engines) attempts.push(await attempt(engine, prepared, run, options.trace ?? true));
-      const shown = attempts.find(({ side }) => side)?.side;
-      if (!shown) throw present(attempts[0], 'an engine').error;
+      const prepared = await prepare(planned, run, this.#usesCopies(engines));
+      const { shown, ...judged } = await compareEngines(engines, prepared, run, options.trace ?? true);
       const source = { ...prepared, columns: fieldsOf(planned), relation: `FROM ${shown.table}`, rowCount: shown.rowCount };
-      return {
-        run,
-        result: this.#resultOf(run, source),
-        verdict: await verdictOf(attempts, prepared.query, run),
-        runs: Object.fromEntries(attempts.map(({ engine, run }) => [engine, run])),
-        tables: prepared.tables,
-        ...left,
-      };
+      return { run, result: this.#resultOf(run, source), ...judged, tables: prepared.tables, ...left };
     });
     try {
       const report = { result: await result.page(0, options.maxRows ?? DEFAULT_MAX_ROWS), ...rest };
@@ -126,6 +148,7 @@ export class Riffle {
     this.#opened = undefined;
     const database = await opened.database.catch(() => undefined);
     await Promise.allSettled([...this.#runs].map((run) => this.#end(run)));
+    await settleCache();
     database?.closeSync();
     await rm(opened.folder, { recursive: true, force: true });
   }
@@ -139,8 +162,25 @@ export class Riffle {
     return this.#opened.database;
   }
 
+  /** Columnar copies serve DuckDB alone, so that engines that are compared all read the same files. */
+  #usesCopies(engines: readonly EngineName[]): boolean {
+    return !this.#isOneShot && engines.every((engine) => engine === 'duckdb');
+  }
+
+  async #execute(planned: Query, run: Run, options: QueryOptions): Promise<ResultSource> {
+    const engine = engineNamed(options.engine ?? 'duckdb');
+    const prepared = await prepare(planned, run, this.#usesCopies([engine]));
+    const { relation } = await runOn(engine, prepared, run, false);
+    const isProvisional = engine === 'duckdb' && mayBeRevised(prepared.query);
+    return { ...prepared, columns: fieldsOf(planned), relation, isProvisional };
+  }
+
   /** Starts a run that stays open if `work` succeeds. */
-  async #begin<T>(tables: Settings['tables'], options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+  #begin<T>(tables: Settings['tables'], options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+    return untilTypesSettle(() => this.#beginOnce(tables, options, work));
+  }
+
+  async #beginOnce<T>(tables: Settings['tables'], options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
     const run = await Run.open(await this.#database(), withTables(this.settings, tables), options);
     this.#runs.add(run);
     try {

@@ -3,7 +3,7 @@ import type { Field, Row } from '../core/types.ts';
 import { columnMaker } from '../plan/expr.ts';
 import type { Query } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
-import { openCatalog } from '../tables/index.ts';
+import { openCatalog, TableRevised } from '../tables/index.ts';
 import { asRiffleError, runOn } from './compare.ts';
 import { readRows } from './output/rows.ts';
 import { prepare } from './planning.ts';
@@ -47,6 +47,7 @@ export async function describeTables(run: Run, { names, rows = 5 }: TablesOption
       described.push({ ...info, rows: rows > 0 ? await firstRows(table, Math.trunc(rows), run) : [] });
     } catch (error) {
       run.workspace.signal.throwIfAborted();
+      if (error instanceof TableRevised) throw error;
       described.push({ ...info, error: asRiffleError(error).toJSON() });
     }
   }

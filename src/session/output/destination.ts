@@ -30,7 +30,7 @@ export async function isStreamLike(path: string): Promise<boolean> {
 }
 
 /** Refuses a destination that is a folder, or one of `inputs` under any name. */
-export async function refuseInputs(path: string, inputs: readonly string[]): Promise<void> {
+export async function checkDestination(path: string, inputs: readonly string[]): Promise<void> {
   const target = await statIfThere(path);
   if (target?.isDirectory() || path.endsWith('/')) {
     const hint = `Name a file, such as ${path.replace(/\/$/, '')}/result.csv.`;
@@ -41,6 +41,21 @@ export async function refuseInputs(path: string, inputs: readonly string[]): Pro
     const message = `${path} is an input of this query, so the result cannot replace it.`;
     throw new InputError({ code: 'output-is-input', message, hint: 'Write the result under another name.' });
   }
+}
+
+const ignore = () => {};
+
+/** Resolves when the stream has taken the data, so that a slow reader holds the writer back and no failure is missed. */
+export function writeTo(stream: NodeJS.WritableStream, data: Buffer | string, destination: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    // A failed write also emits `error`, which crashes the process if nothing listens.
+    stream.once('error', ignore);
+    stream.write(data, (error) => {
+      if (error) return reject(writeFailure(error, destination));
+      stream.off('error', ignore);
+      resolve();
+    });
+  });
 }
 
 /** Puts a system error into words. Any other error passes through. */
