@@ -1,7 +1,16 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../core/errors.ts';
 import {
-  ENGINE_NAMES, type EngineName, engineNamed, FORMATS, type Format, loadSettings, mergeSettings, parseSettings, parseSize, type Settings,
+  ENGINE_NAMES,
+  type EngineName,
+  engineNamed,
+  FORMATS,
+  type Format,
+  loadSettings,
+  mergeSettings,
+  parseSettings,
+  parseSize,
+  type Settings,
 } from '../index.ts';
 
 type Pairs = readonly (readonly [name: string, value: string])[];
@@ -22,10 +31,16 @@ export type SettingsFlags = Readonly<{
 }>;
 export type OutputFlags = Readonly<{ format?: Format; output?: string; header?: boolean; spreadsheet?: boolean }>;
 export type EngineFlags = Readonly<{ engine?: readonly EngineName[] }>;
-export type JobFlags = SettingsFlags & OutputFlags & EngineFlags & Readonly<{ report?: boolean; explain?: boolean; maxRows?: number }>;
+export type JobFlags = SettingsFlags &
+  OutputFlags &
+  EngineFlags &
+  Readonly<{ report?: boolean; explain?: boolean; maxRows?: number }>;
 
 export const example = (command: Command, ...lines: string[]) =>
-  command.addHelpText('after', `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.map((line) => `  ${line}`).join('\n')}`);
+  command.addHelpText(
+    'after',
+    `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.map((line) => `  ${line}`).join('\n')}`,
+  );
 
 export const wholeNumber = (least: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number.isSafeInteger(Number(text)) && Number(text) >= least) return Number(text);
@@ -64,9 +79,13 @@ export const addSettingsOptions = (command: Command) =>
     .optionsGroup('Options:');
 
 export const addEngineOption = (command: Command, description: string) =>
-  command.option('-e, --engine <name>', `${description}: ${ENGINE_NAMES.join(', ')}`, (text, earlier: readonly EngineName[] = []) => [
-    ...new Set([...earlier, ...text.split(',').map((name) => engineNamed(name.trim().toLowerCase()))]),
-  ]);
+  command.option(
+    '-e, --engine <name>',
+    `${description}: ${ENGINE_NAMES.join(', ')}`,
+    (text, earlier: readonly EngineName[] = []) => [
+      ...new Set([...earlier, ...text.split(',').map((name) => engineNamed(name.trim().toLowerCase()))]),
+    ],
+  );
 
 /** For a command that prints a page rather than rows. */
 export const addPageOptions = (command: Command) =>
@@ -116,7 +135,8 @@ export async function settingsFrom(flags: SettingsFlags): Promise<Settings> {
 
 /** A name that is given twice gets the rows of both paths. */
 function tablePaths(given: Pairs): Settings['tables'] {
-  const pathsOf = (table: string) => given.filter(([name]) => name.toLowerCase() === table.toLowerCase()).map(([, path]) => path);
+  const pathsOf = (table: string) =>
+    given.filter(([name]) => name.toLowerCase() === table.toLowerCase()).map(([, path]) => path);
   return Object.fromEntries(given.map(([name]) => [name, { path: pathsOf(name) }]));
 }
 
@@ -127,5 +147,8 @@ function tableOption(key: string, value: string): Promise<Settings> {
     throw new InputError({ code: 'bad-setting', message: `--set ${key} names no table.`, hint });
   }
   const name = option.replace(/[-_](\w)/g, (_, letter) => letter.toUpperCase());
-  return parseSettings({ tables: { [table]: { [name]: column.length > 0 ? { [column.join('.')]: value } : value } } }, `--set ${key}`);
+  return parseSettings(
+    { tables: { [table]: { [name]: column.length > 0 ? { [column.join('.')]: value } : value } } },
+    `--set ${key}`,
+  );
 }

@@ -22,7 +22,8 @@ export function warn(text: string): void {
   process.stderr.write(`${painterFor(process.stderr)('yellow', 'warning:')} ${printableLines(text)}\n`);
 }
 
-export const formatOf = ({ format, output }: OutputFlags) => format ?? (output === undefined ? undefined : formatOfPath(output));
+export const formatOf = ({ format, output }: OutputFlags) =>
+  format ?? (output === undefined ? undefined : formatOfPath(output));
 
 /** The file that `-o` names, if it names one. */
 const fileOf = ({ output }: OutputFlags) => (output === '-' ? undefined : output);
@@ -46,10 +47,15 @@ export function printResult(result: Result, flags: OutputFlags): Promise<void> {
 }
 
 /** Writes `value` as JSON, or as the page that `render` makes, where the flags say. */
-export async function printPage(value: unknown, flags: OutputFlags, render: (paint: Paint) => Promise<string>): Promise<void> {
+export async function printPage(
+  value: unknown,
+  flags: OutputFlags,
+  render: (paint: Paint) => Promise<string>,
+): Promise<void> {
   const file = fileOf(flags);
   const paint = painterFor(file === undefined ? process.stdout : undefined);
-  const text = formatOf(flags) === 'json' ? `${JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0)}\n` : await render(paint);
+  const text =
+    formatOf(flags) === 'json' ? `${JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0)}\n` : await render(paint);
   await (file === undefined ? print(text) : writeAtomically(file, (draft) => writeFile(draft, text)));
 }
 
@@ -65,13 +71,25 @@ export async function printRows(riffle: Riffle, statement: Statement, flags: Job
   warnOfBadRows(tables);
 }
 
-export async function printExplanation(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {
+export async function printExplanation(
+  riffle: Riffle,
+  statement: Statement,
+  flags: JobFlags,
+  run: CommandRun,
+): Promise<void> {
   const explanation = await riffle.explain(statement, run);
-  await printPage(explanation, flags, async (paint) => (await import('./render/explanation.ts')).explanationText(explanation, flags.engine, paint));
+  await printPage(explanation, flags, async (paint) =>
+    (await import('./render/explanation.ts')).explanationText(explanation, flags.engine, paint),
+  );
 }
 
 /** Compares engines and sets the exit status. In a format that can hold only rows, the report goes to standard error. */
-export async function printReport(riffle: Riffle, statement: Statement, flags: JobFlags, run: CommandRun): Promise<void> {
+export async function printReport(
+  riffle: Riffle,
+  statement: Statement,
+  flags: JobFlags,
+  run: CommandRun,
+): Promise<void> {
   const format = formatOf(flags) ?? 'table';
   const maxRows = flags.maxRows ?? (format === 'json' ? undefined : 20);
   const { report, result } = await riffle.compare(statement, { ...run, engines: flags.engine, maxRows });

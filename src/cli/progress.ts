@@ -10,7 +10,12 @@ const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 let current: { latest: Progress; startedAt: number; timer: NodeJS.Timeout; isDrawn: boolean } | undefined;
 
 export function showProgress(progress: Progress): void {
-  current ??= { latest: progress, startedAt: performance.now(), timer: setInterval(draw, REDRAW_MS).unref(), isDrawn: false };
+  current ??= {
+    latest: progress,
+    startedAt: performance.now(),
+    timer: setInterval(draw, REDRAW_MS).unref(),
+    isDrawn: false,
+  };
   current.latest = progress;
 }
 
@@ -28,6 +33,8 @@ function draw(): void {
   const percent = fraction === undefined ? '' : ` ${Math.floor(fraction * 100)}%`;
   const line = `${engine ? `${engine}: ` : ''}${printable(message)}${percent} (${Math.round(elapsed / 1000)} s)`;
   const frame = FRAMES[Math.floor(elapsed / REDRAW_MS) % FRAMES.length];
-  process.stderr.write(onTerminal ? `\r${frame} ${line.slice(0, (process.stderr.columns || 80) - 3)}\x1b[K` : `${line}\n`);
+  process.stderr.write(
+    onTerminal ? `\r${frame} ${line.slice(0, (process.stderr.columns || 80) - 3)}\x1b[K` : `${line}\n`,
+  );
   current.isDrawn = onTerminal;
 }

@@ -1,23 +1,34 @@
 import type { Command } from 'commander';
 import { InputError } from '../core/errors.ts';
-import { type Parameter, readTextFile, type Statement } from '../index.ts';
+import { type ParameterValue, readTextFile, type Statement } from '../index.ts';
 import { pairs } from './options.ts';
 
 export type ParameterFlags = Readonly<{ param?: ReturnType<typeof pairs> }>;
 export type StatementFlags = ParameterFlags & Readonly<{ file?: string }>;
 
 export const addParameterOption = (command: Command) =>
-  command.option('-p, --param <name=value>', 'text for the marker :name, or name:type=value, as in n:int=5 (repeatable)', pairs);
+  command.option(
+    '-p, --param <name=value>',
+    'text for the marker :name; name:=value gives a number, true, false or null',
+    pairs,
+  );
 
 export const addStatementOptions = (command: Command) =>
-  addParameterOption(command.argument('[sql]', 'the query').option('-f, --file <file>', 'read the query from a file, or - for standard input'));
+  addParameterOption(
+    command
+      .argument('[sql]', 'the query')
+      .option('-f, --file <file>', 'read the query from a file, or - for standard input'),
+  );
 
 export async function statementFrom(sql: string | undefined, flags: StatementFlags): Promise<Statement> {
   const { file } = flags;
   const parameters = parametersFrom(flags);
   if (sql !== undefined && file === undefined) return { sql, parameters };
   if (sql === undefined && file !== undefined) {
-    return { sql: await (file === '-' ? readTextFile('standard input', process.stdin) : readTextFile(file)), parameters };
+    return {
+      sql: await (file === '-' ? readTextFile('standard input', process.stdin) : readTextFile(file)),
+      parameters,
+    };
   }
   throw new InputError({
     code: 'usage',
@@ -26,10 +37,18 @@ export async function statementFrom(sql: string | undefined, flags: StatementFla
   });
 }
 
-export const parametersFrom = ({ param = [] }: ParameterFlags): Record<string, Parameter> =>
+export const parametersFrom = ({ param = [] }: ParameterFlags): Record<string, ParameterValue> =>
   Object.fromEntries(
-    param.map(([key, value]) => {
-      const [name, type] = key.replace(/^:/, '').split(':');
-      return [name, type === undefined ? value : { type, value }];
-    }),
+    param.map(([name, text]) => (name.endsWith(':') ? [name.slice(0, -1), typedValue(name, text)] : [name, text])),
   );
+
+function typedValue(name: string, text: string): ParameterValue {
+  if (/^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text))) return BigInt(text);
+  if (/^(true|false|null|-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?)$/i.test(text)) return JSON.parse(text.toLowerCase());
+  const hint = `For text, leave out the colon: --param ${name.slice(0, -1)}=${text}.`;
+  throw new InputError({
+    code: 'bad-parameter',
+    message: `--param ${name}= takes a number, true, false or null, not "${text}".`,
+    hint,
+  });
+}

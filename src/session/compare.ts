@@ -2,11 +2,11 @@ import { type ErrorReport, InternalError, messageOf, RiffleError } from '../core
 import type { EngineRun, EngineTrace, Report } from '../core/report.ts';
 import { ENGINE_NAMES, type EngineName, type Settings } from '../core/settings.ts';
 import { loadEngine } from '../engines/registry.ts';
-import type { Prepared } from './planning.ts';
+import { TableRevised } from '../tables/index.ts';
 import { storeRows } from './output/rows.ts';
+import type { Prepared } from './planning.ts';
 import type { Run } from './run.ts';
 import { blamesQuery, type Outcome, verdictOf } from './verdict/index.ts';
-import { TableRevised } from '../tables/index.ts';
 import type { Side } from './verdict/side.ts';
 
 /** An engine, and why it cannot run if it cannot. */
@@ -80,7 +80,13 @@ async function attempt(engine: EngineName, prepared: Prepared, run: Run, traced:
 }
 
 /** Runs the engines one after another, so that none slows another, and judges their results with any `expected` one. */
-export async function compareEngines(engines: readonly EngineName[], prepared: Prepared, run: Run, traced: boolean, expected?: Side) {
+export async function compareEngines(
+  engines: readonly EngineName[],
+  prepared: Prepared,
+  run: Run,
+  traced: boolean,
+  expected?: Side,
+) {
   const attempts: Attempt[] = [];
   for (const engine of engines) attempts.push(await attempt(engine, prepared, run, traced));
   const shown = attempts.find(({ side }) => side)?.side;
@@ -98,7 +104,12 @@ const toTenths = (ms: number) => Math.round(ms * 10) / 10;
 
 function timed(trace: EngineTrace, startedAt: number): EngineRun {
   const timeMs = toTenths(performance.now() - startedAt);
-  const stagingMs = toTenths(Math.min(timeMs, trace.staged.reduce((total, table) => total + table.timeMs, 0)));
+  const stagingMs = toTenths(
+    Math.min(
+      timeMs,
+      trace.staged.reduce((total, table) => total + table.timeMs, 0),
+    ),
+  );
   const startupMs = toTenths(Math.min(timeMs - stagingMs, trace.startupMs));
   return { timeMs, stagingMs, workMs: toTenths(timeMs - startupMs - stagingMs), ...trace, startupMs };
 }

@@ -1,10 +1,12 @@
 import type { TableNote } from '../core/report.ts';
 import { fromDuckDb } from '../embedded/errors.ts';
+import { optimize } from '../optimizer/index.ts';
 import type { Query } from '../plan/plan.ts';
 import { scansOf } from '../plan/walk.ts';
+import { compile } from '../sql/index.ts';
 import { explainError, openCatalog, prepareScans, TableRevised } from '../tables/index.ts';
 import type { Run } from './run.ts';
-import { literalsOf, type Statement } from './statement.ts';
+import type { Statement } from './statement.ts';
 
 /** A query that is ready for any engine. */
 export type Prepared = Readonly<{
@@ -17,9 +19,7 @@ export type Prepared = Readonly<{
 }>;
 
 export async function planStatement(statement: Statement, { settings, workspace }: Run): Promise<Query> {
-  const { compile } = await import('../sql/index.ts').catch(notYet);
-  const { optimize } = await import('../optimizer/index.ts').catch(notYet);
-  return optimize(await compile(statement.sql, openCatalog(settings, workspace), literalsOf(statement)));
+  return optimize(await compile(statement.sql, openCatalog(settings, workspace), statement.parameters));
 }
 
 /** If `columnar`, a text table may be read from its columnar copy, or have one made for later. */
@@ -36,7 +36,8 @@ export async function prepare(planned: Query, { settings, workspace }: Run, colu
   };
 }
 
-export const inputsOf = ({ plan }: Query) => scansOf(plan).flatMap(({ table }) => table.source.files.map(({ path }) => path));
+export const inputsOf = ({ plan }: Query) =>
+  scansOf(plan).flatMap(({ table }) => table.source.files.map(({ path }) => path));
 
 const MAX_REVISIONS = 32;
 
@@ -50,5 +51,3 @@ export async function untilTypesSettle<T>(work: () => Promise<T>): Promise<T> {
     }
   }
 }
-
-const notYet = (error: unknown) => Promise.reject(error);

@@ -5,11 +5,11 @@ import { InputError } from '../core/errors.ts';
 import { duckdbString } from '../core/quote.ts';
 import type { ResultPage, TableNote } from '../core/report.ts';
 import type { Field, Row } from '../core/types.ts';
-import { isStreamLike, checkDestination, writeAtomically, writeFailure, writeTo } from './output/destination.ts';
+import { checkDestination, isStreamLike, writeAtomically, writeFailure, writeTo } from './output/destination.ts';
 import { followFile } from './output/follow.ts';
 import { type Encoding, encodingFor, type FormatOptions, formatOfPath, rowEncoding } from './output/formats.ts';
-import { textTable } from './output/text-table.ts';
 import { readCount, readRows, storeRows } from './output/rows.ts';
+import { textTable } from './output/text-table.ts';
 import type { Run } from './run.ts';
 
 export type ResultSource = Readonly<{

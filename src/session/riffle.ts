@@ -7,18 +7,18 @@ import type { EngineName, Settings } from '../core/settings.ts';
 import type { Field } from '../core/types.ts';
 import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
 import { engineNamed } from '../engines/registry.ts';
+import type { Query } from '../plan/plan.ts';
 import { fieldsOf } from '../plan/walk.ts';
+import { mayBeRevised } from '../tables/index.ts';
 import { chooseEngines, compareEngines, type EngineStatus, engineStatuses, runOn } from './compare.ts';
+import { checkDestination } from './output/destination.ts';
+import type { FormatOptions } from './output/formats.ts';
+import { storeRows } from './output/rows.ts';
 import { inputsOf, planStatement, prepare, untilTypesSettle } from './planning.ts';
 import { Result, type ResultSource } from './result.ts';
 import { Run, type RunOptions } from './run.ts';
 import { asStatement, type Statement, withTables } from './statement.ts';
 import type { TableInfo, TablesOptions } from './tables.ts';
-import type { Query } from '../plan/plan.ts';
-import { mayBeRevised, settleCache } from '../tables/index.ts';
-import { checkDestination } from './output/destination.ts';
-import type { FormatOptions } from './output/formats.ts';
-import { storeRows } from './output/rows.ts';
 
 export type QueryOptions = RunOptions & Readonly<{ /** `duckdb` by default. */ engine?: EngineName }>;
 
@@ -69,7 +69,11 @@ export class Riffle {
   }
 
   /** Runs a statement straight into a file, an `hdfs://` address or a stream. It is the fastest way to a large output. */
-  write(statement: Statement | string, destination: string | NodeJS.WritableStream, options: WriteOptions = {}): Promise<Written> {
+  write(
+    statement: Statement | string,
+    destination: string | NodeJS.WritableStream,
+    options: WriteOptions = {},
+  ): Promise<Written> {
     const given = asStatement(statement);
     return untilTypesSettle(async () => {
       const result = await this.#begin(given.tables, options, async (run) => {
@@ -95,7 +99,12 @@ export class Riffle {
       const { engines, ...left } = await chooseEngines(options.engines?.map(engineNamed), run.settings);
       const prepared = await prepare(planned, run, this.#usesCopies(engines));
       const { shown, ...judged } = await compareEngines(engines, prepared, run, options.trace ?? true);
-      const source = { ...prepared, columns: fieldsOf(planned), relation: `FROM ${shown.table}`, rowCount: shown.rowCount };
+      const source = {
+        ...prepared,
+        columns: fieldsOf(planned),
+        relation: `FROM ${shown.table}`,
+        rowCount: shown.rowCount,
+      };
       return { run, result: this.#resultOf(run, source), ...judged, tables: prepared.tables, ...left };
     });
     try {
@@ -148,7 +157,6 @@ export class Riffle {
     this.#opened = undefined;
     const database = await opened.database.catch(() => undefined);
     await Promise.allSettled([...this.#runs].map((run) => this.#end(run)));
-    await settleCache();
     database?.closeSync();
     await rm(opened.folder, { recursive: true, force: true });
   }

@@ -6,7 +6,10 @@ import { InputError, messageOf } from '../core/errors.ts';
 const MAX_BYTES = 4 * 2 ** 20;
 
 /** Reads a query or settings file, or the stream given in its place, as UTF-8 without its byte order mark. */
-export async function readTextFile(name: string, stream: AsyncIterable<Buffer> = createReadStream(name)): Promise<string> {
+export async function readTextFile(
+  name: string,
+  stream: AsyncIterable<Buffer> = createReadStream(name),
+): Promise<string> {
   const refuse = (reason: string) => new InputError({ code: 'unreadable', message: `Cannot read ${name}: ${reason}.` });
   const blocks: Buffer[] = [];
   let size = 0;

@@ -1,10 +1,19 @@
 import { Command } from 'commander';
-import { addEngineOption, addMaxRowsOption, addOutputOptions, addSettingsOptions, example, type JobFlags } from '../options.ts';
+import {
+  addEngineOption,
+  addMaxRowsOption,
+  addOutputOptions,
+  addSettingsOptions,
+  example,
+  type JobFlags,
+} from '../options.ts';
 import { printReport } from '../output.ts';
 import { withRiffle } from '../run.ts';
 import { addStatementOptions, type StatementFlags, statementFrom } from '../statement.ts';
 
-export const command = new Command('compare').description('run a query on several engines; show how each worked and whether they agree');
+export const command = new Command('compare').description(
+  'run a query on several engines; show how each worked and whether they agree',
+);
 addStatementOptions(command);
 addEngineOption(command, 'engines, with commas (default: all that are available)');
 addMaxRowsOption(addOutputOptions(command));

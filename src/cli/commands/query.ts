@@ -18,7 +18,11 @@ example(
 
 command.action(async (sql: string | undefined, flags: JobFlags & StatementFlags) => {
   if ((flags.engine?.length ?? 0) > 1) {
-    throw new InputError({ code: 'usage', message: '"riffle query" runs on one engine.', hint: 'Use "riffle compare" for several.' });
+    throw new InputError({
+      code: 'usage',
+      message: '"riffle query" runs on one engine.',
+      hint: 'Use "riffle compare" for several.',
+    });
   }
   const statement = await statementFrom(sql, flags);
   await withRiffle(flags, (riffle, run) => printRows(riffle, statement, flags, run));

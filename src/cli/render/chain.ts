@@ -18,14 +18,18 @@ function jobText(job: JobTrace, paint: Paint): string {
     paint('dim', printable(routeText(job))),
     step('map in', map.input),
     step('map out', map.output),
-    ...(reduce.tasks > 0 ? [shuffleText(job, paint), step('reduce in', reduce.input), step('reduce out', reduce.output)] : []),
+    ...(reduce.tasks > 0
+      ? [shuffleText(job, paint), step('reduce in', reduce.input), step('reduce out', reduce.output)]
+      : []),
   ];
   return `${paint('cyan', job.name)}: ${printable(job.summary)}  ${paint('dim', facts)}\n${indent(lines.filter(Boolean).join('\n'))}\n`;
 }
 
 /** The keys that were seen at the most steps come first, so that a reader can follow them down the page. */
 function followedKeys({ map, reduce }: JobTrace): string[] {
-  const steps = [reduce.output, reduce.input, map.output, map.input].map(({ sample }) => new Set(sample.flatMap(({ follow }) => follow ?? [])));
+  const steps = [reduce.output, reduce.input, map.output, map.input].map(
+    ({ sample }) => new Set(sample.flatMap(({ follow }) => follow ?? [])),
+  );
   const seenAt = (key: string) => steps.filter((keys) => keys.has(key)).length;
   return [...new Set(steps.flatMap((keys) => [...keys]))].sort((a, b) => seenAt(b) - seenAt(a));
 }
@@ -34,16 +38,22 @@ function stepText(label: string, { records, sample }: Records, followed: readonl
   const rank = ({ follow }: SampleRecord) => (follow === undefined ? followed.length : followed.indexOf(follow));
   // One record from each source for a key, before a second one from any.
   const repeats = (record: SampleRecord) =>
-    sample.slice(0, sample.indexOf(record)).filter(({ follow, source }) => follow === record.follow && source === record.source).length;
+    sample
+      .slice(0, sample.indexOf(record))
+      .filter(({ follow, source }) => follow === record.follow && source === record.source).length;
   const shown = sample
-    .toSorted((a, b) => Math.max(0, repeats(a) - 1) - Math.max(0, repeats(b) - 1) || rank(a) - rank(b) || repeats(a) - repeats(b))
+    .toSorted(
+      (a, b) =>
+        Math.max(0, repeats(a) - 1) - Math.max(0, repeats(b) - 1) || rank(a) - rank(b) || repeats(a) - repeats(b),
+    )
     .slice(0, SAMPLES_SHOWN);
   const namesSource = new Set(sample.map(({ source }) => source)).size > 1;
   const lines = shown.map((record) => recordText(record, namesSource, paint));
   return labelled(`${label.padEnd(11)}${grouped(records).padStart(LABEL_WIDTH - 13)}`, lines);
 }
 
-const labelled = (label: string, lines: readonly string[]) => `${label.padEnd(LABEL_WIDTH)}${lines.join(`\n${' '.repeat(LABEL_WIDTH)}`)}`.trimEnd();
+const labelled = (label: string, lines: readonly string[]) =>
+  `${label.padEnd(LABEL_WIDTH)}${lines.join(`\n${' '.repeat(LABEL_WIDTH)}`)}`.trimEnd();
 
 const cellsText = (cells: NamedCells) =>
   Object.entries(cells)
@@ -54,7 +64,10 @@ function recordText({ source, line, key, value }: SampleRecord, namesSource: boo
   const room = Math.max(50, (process.stdout.columns || 120) - LABEL_WIDTH - 5);
   const from = namesSource && source ? `${printable(source)}: ` : '';
   const keyText = key ? `${clip(cellsText(key) || '()', room / 2)} → ` : '';
-  const rest = clip(line === undefined ? cellsText(value) || '()' : printable(line), room - from.length - keyText.length);
+  const rest = clip(
+    line === undefined ? cellsText(value) || '()' : printable(line),
+    room - from.length - keyText.length,
+  );
   return `${paint('dim', from)}${paint('yellow', keyText)}${rest}`;
 }
 

@@ -6,7 +6,10 @@ import { indent, painterFor } from './style.ts';
 export const printableLines = (text: string) => text.replace(/[^\n\t]+/g, printable);
 
 /** The message with its position, the query's line with a caret, and the hint. */
-export function errorText({ message, code, hint, line, column, excerpt }: ErrorReport, stream?: NodeJS.WriteStream): string {
+export function errorText(
+  { message, code, hint, line, column, excerpt }: ErrorReport,
+  stream?: NodeJS.WriteStream,
+): string {
   const paint = painterFor(stream);
   const position = line === undefined ? '' : ` at line ${line}, column ${column}`;
   return [

@@ -3,7 +3,11 @@ import { printableLines } from './error.ts';
 import { counted, indent, type Paint } from './style.ts';
 
 /** The plan, then what each of `engines` would run. */
-export function explanationText(explanation: Explanation, engines: readonly EngineName[] | undefined, paint: Paint): string {
+export function explanationText(
+  explanation: Explanation,
+  engines: readonly EngineName[] | undefined,
+  paint: Paint,
+): string {
   const { columns, plan, duckdb, mapreduce, spark } = explanation;
   const shows = (...names: EngineName[]) => !engines || names.some((name) => engines.includes(name));
   const section = (title: string, body: string) => `${paint('bold', title)}\n${printableLines(body).trimEnd()}\n`;
@@ -11,7 +15,8 @@ export function explanationText(explanation: Explanation, engines: readonly Engi
     section('Result', indent(columns.map(({ name, type }) => `${name} ${type}`).join(', '))),
     section('Plan', indent(plan)),
     shows('duckdb') && section('DuckDB', indent(duckdb.sql)),
-    shows('hadoop', 'pipes') && section(`MapReduce: ${counted(mapreduce.jobs.length, 'job')}`, indent(mapreduce.jobs.map(jobText).join('\n\n'))),
+    shows('hadoop', 'pipes') &&
+      section(`MapReduce: ${counted(mapreduce.jobs.length, 'job')}`, indent(mapreduce.jobs.map(jobText).join('\n\n'))),
     // Not indented, so that it can be pasted into Python as it is.
     shows('spark') && section('Spark', spark.pyspark),
   ]

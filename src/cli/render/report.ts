@@ -1,4 +1,12 @@
-import { type Difference, type EngineRun, type Field, formatTable, printable, type Report, type Verdict } from '../../index.ts';
+import {
+  type Difference,
+  type EngineRun,
+  type Field,
+  formatTable,
+  printable,
+  type Report,
+  type Verdict,
+} from '../../index.ts';
 import { chainText } from './chain.ts';
 import { errorText, printableLines } from './error.ts';
 import { sparkText } from './spark.ts';
@@ -10,14 +18,18 @@ const BAR_WIDTH = 24;
 export async function reportText(report: Report, paint: Paint): Promise<string> {
   const runs = Object.entries(report.runs);
   // `pipes` runs the same tasks as Hadoop, so one chain is enough.
-  const [chainEngine, chain] = runs.filter(([, run]) => run.jobs).sort(([name]) => (name === 'hadoop' ? -1 : 1))[0] ?? [];
+  const [chainEngine, chain] =
+    runs.filter(([, run]) => run.jobs).sort(([name]) => (name === 'hadoop' ? -1 : 1))[0] ?? [];
   const { spark } = report.runs;
   const title = (name: string, note = '') => `${paint('bold', name)}${paint('dim', note && `  ${note}`)}\n`;
   const { columns, rows, rowCount, truncated } = report.result;
   return [
-    chain?.jobs && title('MapReduce', `${counted(chain.jobs.length, 'job')} on ${chainEngine}`) + indent(chainText(chain.jobs, paint)),
+    chain?.jobs &&
+      title('MapReduce', `${counted(chain.jobs.length, 'job')} on ${chainEngine}`) +
+        indent(chainText(chain.jobs, paint)),
     spark?.steps && title('Spark', spark.version) + indent(sparkText(spark, paint)),
-    title('Result', `${truncated ? `first ${grouped(rows.length)} of ` : ''}${counted(rowCount, 'row')}`) + indent(await formatTable(columns, rows)),
+    title('Result', `${truncated ? `first ${grouped(rows.length)} of ` : ''}${counted(rowCount, 'row')}`) +
+      indent(await formatTable(columns, rows)),
     title('Engines') + indent(enginesText(report, paint)),
     await verdictText(report.verdict, columns, paint),
   ]
@@ -30,13 +42,19 @@ function enginesText({ runs, tables, unavailable = {} }: Report, paint: Paint): 
   const line = (engine: string, text: string) => `${engine.padEnd(6)}  ${text}\n`;
   return [
     ...Object.entries(runs).map(([engine, run]) =>
-      run.error ? line(engine, paint('red', 'failed')) + indent(errorText(run.error), 8) : line(engine, timeText(run, slowest, paint)),
+      run.error
+        ? line(engine, paint('red', 'failed')) + indent(errorText(run.error), 8)
+        : line(engine, timeText(run, slowest, paint)),
     ),
-    ...Object.entries(unavailable).map(([engine, { message, hint }]) => line(engine, paint('dim', printable(`not run. ${message} ${hint ?? ''}`)))),
+    ...Object.entries(unavailable).map(([engine, { message, hint }]) =>
+      line(engine, paint('dim', printable(`not run. ${message} ${hint ?? ''}`))),
+    ),
     ...Object.entries(runs).flatMap(([engine, { staged }]) =>
       staged.map(({ table, reason }) => `${printable(`${engine} read a converted copy of ${table}: ${reason}`)}\n`),
     ),
-    ...tables.filter(({ cached }) => cached).map(({ table }) => `Every engine read ${printable(table)} from its columnar copy.\n`),
+    ...tables
+      .filter(({ cached }) => cached)
+      .map(({ table }) => `Every engine read ${printable(table)} from its columnar copy.\n`),
   ].join('');
 }
 
@@ -44,7 +62,11 @@ function timeText({ timeMs, startupMs, stagingMs, workMs }: EngineRun, slowest: 
   const cells = (ms: number) => Math.round((ms / slowest) * BAR_WIDTH);
   const waiting = cells(startupMs + stagingMs);
   const bar = ('░'.repeat(waiting) + '█'.repeat(Math.max(1, cells(timeMs) - waiting))).padEnd(BAR_WIDTH + 1);
-  const parts = [`start-up ${duration(startupMs)}`, ...(stagingMs > 0 ? [`staging ${duration(stagingMs)}`] : []), `work ${duration(workMs)}`];
+  const parts = [
+    `start-up ${duration(startupMs)}`,
+    ...(stagingMs > 0 ? [`staging ${duration(stagingMs)}`] : []),
+    `work ${duration(workMs)}`,
+  ];
   return `${duration(timeMs).padStart(8)}  ${paint('cyan', bar)} ${paint('dim', parts.join(', '))}`;
 }
 

@@ -8,7 +8,9 @@ export function sparkText({ steps = [], physicalPlan }: EngineRun, paint: Paint)
     ({ kind, code }, i) =>
       `${String(i + 1).padStart(2)} ${paint(kind === 'action' ? 'yellow' : 'dim', kind.padEnd(14))}  ${clip(printable(code.replace(/\s*\n\s*/g, ' ')), room)}\n`,
   );
-  return lines.join('') + (physicalPlan ? `\n${paint('dim', 'as Spark ran it')}\n${operatorText(physicalPlan, paint)}` : '');
+  return (
+    lines.join('') + (physicalPlan ? `\n${paint('dim', 'as Spark ran it')}\n${operatorText(physicalPlan, paint)}` : '')
+  );
 }
 
 /** A chain of operators stays in one column; only the inputs of a join or union are indented. */

@@ -4,7 +4,9 @@ export type Paint = (style: Parameters<typeof styleText>[0], text: string) => st
 
 /** Colours text for a terminal that wants colour, and leaves it plain for anything else. */
 export const painterFor = (stream?: NodeJS.WriteStream): Paint =>
-  stream?.isTTY && stream.hasColors() ? (style, text) => styleText(style, text, { validateStream: false }) : (_, text) => text;
+  stream?.isTTY && stream.hasColors()
+    ? (style, text) => styleText(style, text, { validateStream: false })
+    : (_, text) => text;
 
 export const indent = (text: string, spaces = 2) => text.replace(/^(?=.)/gm, ' '.repeat(spaces));
 

@@ -70,7 +70,11 @@ export const rowEncoding = (columns: readonly Field[]): Encoding => ({
 /** Both JavaScript and DuckDB read this pattern. */
 const FORMULA = '^(\\s*[-=+@]|[\\t\\r])';
 
-function delimited(columns: readonly Field[], delimiter: string, { header = true, spreadsheet }: FormatOptions): Encoding {
+function delimited(
+  columns: readonly Field[],
+  delimiter: string,
+  { header = true, spreadsheet }: FormatOptions,
+): Encoding {
   const cells = columns.map(({ type }, i) =>
     spreadsheet && type === 'string' ? `regexp_replace(c${i}, '${FORMULA}', '''\\1')` : textSql(`c${i}`, type),
   );

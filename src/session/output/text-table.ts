@@ -44,7 +44,12 @@ export async function* textTable(
     widths ??= columns.map((_, i) =>
       lines.reduce((most, line) => Math.max(most, Math.min(widthOf(line[i] ?? ''), MAX_PADDED_WIDTH)), 0),
     );
-    if (startsWithNames) lines.splice(1, 0, widths.map((width) => '─'.repeat(width)));
+    if (startsWithNames)
+      lines.splice(
+        1,
+        0,
+        widths.map((width) => '─'.repeat(width)),
+      );
     const pad = (text: string, i: number) => {
       const gap = ' '.repeat(Math.max(0, (widths?.[i] ?? 0) - widthOf(text)));
       if (alignsRight[i]) return gap + text;

@@ -8,7 +8,13 @@ import { parseSettings } from './schema.ts';
 
 export async function readSettingsFile(file: string): Promise<Settings> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readTextFile(file), { schema: 'failsafe', merge: true, lineCounter, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(await readTextFile(file), {
+    schema: 'failsafe',
+    merge: true,
+    lineCounter,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
   const refuse = (place: string, fault: string) => new InputError({ code: 'bad-yaml', message: `${place}: ${fault}.` });
   const [error] = document.errors;
@@ -42,13 +48,17 @@ function withPathsFrom(folder: string, settings: Settings): Settings {
     ),
   });
   const { tables, hadoop, spark } = settings;
-  const pathconfig: Settings['pathconfig'] = Object.fromEntries(Object.entries(settings.pathconfig ?? {}).filter(([, value]) => value));
+  const pathconfig: Settings['pathconfig'] = Object.fromEntries(
+    Object.entries(settings.pathconfig ?? {}).filter(([, value]) => value),
+  );
   // With a cluster's file system named, the folders are on it.
   const folders = pathconfig.host_ip_port ? [] : (['input_dir', 'parent_output_dir'] as const);
   return {
     ...placed(settings, 'data'),
     ...(tables && {
-      tables: Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, placed(table, 'path', 'badRows')])),
+      tables: Object.fromEntries(
+        Object.entries(tables).map(([name, table]) => [name, placed(table, 'path', 'badRows')]),
+      ),
     }),
     ...(settings.pathconfig && { pathconfig: placed(pathconfig, 'hadoop_streaming_jar', ...folders) }),
     ...(hadoop && { hadoop: placed(hadoop, 'home', 'confDir') }),

@@ -20,7 +20,10 @@ export async function parseSettings(given: unknown, source: string): Promise<Set
 /** Lays `over` on `base`, entry by entry. */
 export function mergeSettings(base: Settings, over: Settings): Settings {
   const { tables, ...rest } = over;
-  const merged = withTables({ ...base, ...Object.fromEntries(Object.entries(rest).filter(([, v]) => v !== undefined)) }, tables);
+  const merged = withTables(
+    { ...base, ...Object.fromEntries(Object.entries(rest).filter(([, v]) => v !== undefined)) },
+    tables,
+  );
   const section = <T extends Settings['hadoop' | 'spark']>(below: T, above: T) => ({
     ...below,
     ...above,

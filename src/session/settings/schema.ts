@@ -15,18 +15,31 @@ const parsed = <T>(parse: (given: string) => T | undefined, wanted: string) =>
     z.string({ error: `must be ${wanted}` }),
     z.transform((given: string, context) => {
       const value = parse(given);
-      if (value === undefined) context.issues.push({ code: 'custom', input: given, message: `must be ${wanted}, not "${given}"` });
+      if (value === undefined)
+        context.issues.push({ code: 'custom', input: given, message: `must be ${wanted}, not "${given}"` });
       return value as T;
     }),
   );
 
 const oneOf = <const T extends string>(...choices: T[]) =>
-  parsed((given) => choices.find((choice) => choice === given.toLowerCase()), `one of ${choices.map((c) => `"${c}"`).join(', ')}`);
-const flag = parsed((given) => (/^(true|yes|on)$/i.test(given) ? true : /^(false|no|off)$/i.test(given) ? false : undefined), 'true or false');
+  parsed(
+    (given) => choices.find((choice) => choice === given.toLowerCase()),
+    `one of ${choices.map((c) => `"${c}"`).join(', ')}`,
+  );
+const flag = parsed(
+  (given) => (/^(true|yes|on)$/i.test(given) ? true : /^(false|no|off)$/i.test(given) ? false : undefined),
+  'true or false',
+);
 const whole = (least: number) =>
-  parsed((given) => (/^\d{1,9}$/.test(given) && Number(given) >= least ? Number(given) : undefined), `a whole number from ${least} up`);
+  parsed(
+    (given) => (/^\d{1,9}$/.test(given) && Number(given) >= least ? Number(given) : undefined),
+    `a whole number from ${least} up`,
+  );
 const size = (least: number) =>
-  parsed((given) => ((parseSize(given) ?? -1) >= least ? parseSize(given) : undefined), 'a size such as 65536, 64M or 2G');
+  parsed(
+    (given) => ((parseSize(given) ?? -1) >= least ? parseSize(given) : undefined),
+    'a size such as 65536, 64M or 2G',
+  );
 const type = parsed(parseType, 'a type such as int, bigint, double, decimal(12,2), string, boolean, date or timestamp');
 const delimiter = parsed((given) => DELIMITERS.get(given.toLowerCase()) ?? (given || undefined), 'a character');
 
@@ -63,11 +76,13 @@ const mapOf = <Value extends z.core.SomeType>(value: Value) =>
 
 const table = section({
   path: z.union([nonEmpty, z.array(nonEmpty).check(z.minLength(1))], { error: 'must be a path or a list of paths' }),
-  format: oneOf('csv', 'jsonl', 'parquet'),
+  format: oneOf('csv', 'jsonl', 'parquet', 'text'),
   delimiter,
   quote: text,
+  escape: text,
   header: flag,
   skip: whole(0),
+  skipFooter: whole(0),
   encoding: nonEmpty,
   nullMarker: text,
   decimalSeparator: oneOf('.', ','),
@@ -115,5 +130,9 @@ export function parseSettings(given: unknown, locate: (path: readonly string[]) 
   const path = issue.path.map(String);
   const [fault, hint] = issue.code === 'unrecognized_keys' ? issue.message.split(/(?<=")\n/) : [issue.message];
   const place = locate(issue.code === 'unrecognized_keys' ? [...path, ...issue.keys.slice(0, 1)] : path);
-  throw new InputError({ code: 'bad-setting', message: `${place}: ${path.join('.') || 'The top level'} ${fault}.`, hint });
+  throw new InputError({
+    code: 'bad-setting',
+    message: `${place}: ${path.join('.') || 'The top level'} ${fault}.`,
+    hint,
+  });
 }

@@ -21,7 +21,8 @@ const covers = (set: ReadonlySet<number>, columns: readonly Column[]) => columns
 const covering = (sets: Certain, columns: readonly Column[]) => sets.filter((set) => covers(set, columns));
 const plus = (set: ReadonlySet<number>, items: readonly Readonly<{ column: Column }>[]) =>
   new Set([...set, ...items.map(({ column }) => column.id)]);
-const argumentsOf = (call: Measure | WindowCall) => [...call.args, ...('filter' in call && call.filter ? [call.filter] : [])].flatMap(columnsIn);
+const argumentsOf = (call: Measure | WindowCall) =>
+  [...call.args, ...('filter' in call && call.filter ? [call.filter] : [])].flatMap(columnsIn);
 
 export class Certainty {
   /** The open choices that were found, as sentences. */
@@ -52,7 +53,12 @@ export class Certainty {
           return expr.kind === 'column' && bound !== undefined ? [[expr.id, bound] as const] : [];
         });
         const sets = await this.of(plan.input, new Map(below));
-        return sets.map((set) => plus(new Set(), plan.items.filter(({ expr }) => covers(set, columnsIn(expr)))));
+        return sets.map((set) =>
+          plus(
+            new Set(),
+            plan.items.filter(({ expr }) => covers(set, columnsIn(expr))),
+          ),
+        );
       }
       case 'explode': {
         const added = [plan, ...(plan.position ? [{ column: plan.position }] : [])];
@@ -73,7 +79,10 @@ export class Certainty {
 
   async #join(join: Join): Promise<Certain> {
     const [left, right] = [await this.of(join.left), await this.of(join.right)];
-    return covering(left.flatMap((a) => right.map((b) => new Set([...a, ...b]))), readsOf(join));
+    return covering(
+      left.flatMap((a) => right.map((b) => new Set([...a, ...b]))),
+      readsOf(join),
+    );
   }
 
   async #union({ columns, branches }: Union): Promise<Certain> {
@@ -81,7 +90,9 @@ export class Certainty {
     for (const branch of branches) {
       const sets = await this.of(branch.input);
       const sourceOf = (column: Column) => branch.columns[columns.indexOf(column)] as Column;
-      kept = kept.flatMap((some) => sets.map((set) => some.filter((column) => set.has(sourceOf(column).id)))).slice(0, MAX_SETS);
+      kept = kept
+        .flatMap((some) => sets.map((set) => some.filter((column) => set.has(sourceOf(column).id))))
+        .slice(0, MAX_SETS);
     }
     return kept.map(idsOf);
   }
@@ -95,7 +106,12 @@ export class Certainty {
       else this.reasons.add(`${measure.name} depends on the order in which a group's rows arrive.`);
     }
     if (sets.length === 0 && keys.length === 0) return [new Set()];
-    return sets.map((set) => plus(idsOf(keys), settled.filter((measure) => covers(set, argumentsOf(measure)))));
+    return sets.map((set) =>
+      plus(
+        idsOf(keys),
+        settled.filter((measure) => covers(set, argumentsOf(measure))),
+      ),
+    );
   }
 
   #hasChoice({ input, keys }: Aggregate, { name, args, filter }: Measure): Promise<boolean> {
@@ -111,16 +127,25 @@ export class Certainty {
     const sets = await this.of(input);
     const keys = [...partitionBy, ...orderBy.map(({ column }) => column)];
     const sensitive = calls.filter((call) => dependsOnRowOrder(call.name) || countsRows(call));
-    const deepest = Math.max(...sensitive.map(({ name, column }) => (name === 'row_number' && bounds.get(column.id)) || Infinity));
+    const deepest = Math.max(
+      ...sensitive.map(({ name, column }) => (name === 'row_number' && bounds.get(column.id)) || Infinity),
+    );
     const where = Number.isFinite(deepest) ? `tie_first <= ${deepest}` : 'TRUE';
     const isTied = sensitive.length > 0 && (await this.#probe.hasTies(input, partitionBy, orderBy, where));
-    for (const { name } of isTied ? sensitive : []) this.reasons.add(`Rows tie in the window of ${name}, and may come in any order.`);
+    for (const { name } of isTied ? sensitive : [])
+      this.reasons.add(`Rows tie in the window of ${name}, and may come in any order.`);
     return sets.flatMap((set) => {
       if (!covers(set, keys)) return [set];
       const computable = (from: ReadonlySet<number>) => calls.filter((call) => covers(from, argumentsOf(call)));
       if (!isTied) return [plus(set, computable(set))];
       // Either the rows, without their places; or the places, without the columns that tell tied rows apart.
-      return [plus(set, computable(set).filter((call) => !sensitive.includes(call))), plus(idsOf(keys), computable(idsOf(keys)))];
+      return [
+        plus(
+          set,
+          computable(set).filter((call) => !sensitive.includes(call)),
+        ),
+        plus(idsOf(keys), computable(idsOf(keys))),
+      ];
     });
   }
 
@@ -146,7 +171,8 @@ export class Certainty {
 
 /** A ROWS frame can end between tied rows, unless it takes the whole partition. */
 const countsRows = ({ frame }: WindowCall) =>
-  frame?.unit === 'rows' && [frame.start, frame.end].some((bound) => bound === 'current' || bound.offset !== 'unbounded');
+  frame?.unit === 'rows' &&
+  [frame.start, frame.end].some((bound) => bound === 'current' || bound.offset !== 'unbounded');
 
 function boundsIn(predicate: Expr): (readonly [number, number])[] {
   return conjuncts(predicate).flatMap((test) => {

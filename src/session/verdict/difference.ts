@@ -18,8 +18,10 @@ export type Match = Readonly<{
 
 const namesOf = (positions: readonly number[]) => positions.map((i) => `c${i}`);
 export const allPositions = ({ columns }: Pick<Bench, 'columns'>) => columns.map((_, i) => i);
-const floatingOf = ({ columns }: Bench, positions: readonly number[]) => positions.filter((i) => isFloating(columns[i]?.type ?? 'void'));
-export const exactOf = (bench: Bench, positions: readonly number[]) => positions.filter((i) => floatingOf(bench, [i]).length === 0);
+const floatingOf = ({ columns }: Bench, positions: readonly number[]) =>
+  positions.filter((i) => isFloating(columns[i]?.type ?? 'void'));
+export const exactOf = (bench: Bench, positions: readonly number[]) =>
+  positions.filter((i) => floatingOf(bench, [i]).length === 0);
 
 /** Seven digits of a number, on which values that differ by noise nearly always agree. */
 export const coarse = (value: string) => `TRY_CAST(${value} AS FLOAT)`;
@@ -38,7 +40,8 @@ export async function matchSides(bench: Bench, a: Side, b: Side): Promise<Match>
 
 /** Whether the results are equal when only the columns at `positions` are looked at. */
 export const agreeOn = async (bench: Bench, a: Side, b: Side, positions: readonly number[]) =>
-  a.rowCount === b.rowCount && (positions.length === 0 || (await findUnmatched(bench, a, b, positions)).unmatched === 0);
+  a.rowCount === b.rowCount &&
+  (positions.length === 0 || (await findUnmatched(bench, a, b, positions)).unmatched === 0);
 
 /** Leaves the rows without a partner in table `unmatched`, where `side` is 1 for those of `a` and -1 for those of `b`. */
 async function findUnmatched(bench: Bench, a: Side, b: Side, positions: readonly number[]) {
@@ -58,7 +61,11 @@ async function findUnmatched(bench: Bench, a: Side, b: Side, positions: readonly
 }
 
 /** Pairs the two sides' rows that have equal `keys`, in order, and drops the pairs whose numbers are close. */
-function dropNoisyPairs({ workspace, columns, tolerance }: Bench, keys: readonly string[], floating: readonly number[]) {
+function dropNoisyPairs(
+  { workspace, columns, tolerance }: Bench,
+  keys: readonly string[],
+  floating: readonly number[],
+) {
   const order = [...namesOf(floating).map(coarse), ...namesOf(floating)].join(', ');
   const place = `row_number() OVER (PARTITION BY ${['side', ...keys].join(', ')} ORDER BY ${order})`;
   const areClose = floating.map((i) => {
@@ -90,7 +97,8 @@ async function columnsAtFault(bench: Bench): Promise<string[]> {
     const tests = groups.map((group) => `sum(hash(row(${group.join(', ')})::VARCHAR)::HUGEINT * side) <> 0`);
     return (await workspace.rows(`SELECT ${tests.join(', ')} FROM unmatched`))[0] ?? [];
   };
-  const named = (flags: readonly unknown[], wanted: boolean) => columns.filter((_, i) => flags[i] === wanted).map(({ name }) => name);
+  const named = (flags: readonly unknown[], wanted: boolean) =>
+    columns.filter((_, i) => flags[i] === wanted).map(({ name }) => name);
   const alone = named(await differ(values.map((value) => [value])), true);
   if (alone.length > 0 || columns.length > MAX_COLUMNS_LEFT_OUT) return alone;
   const [rowsDiffer] = await differ([values]);

@@ -48,9 +48,16 @@ export class Judge {
     const disorder = await this.#disorder(groups);
     if (disorder) return disorder;
     if (others.length > 0) {
-      return { status: 'undetermined', cause: `The results differ, but the query has several right answers. ${[...excuses].join(' ')}`, differences };
+      return {
+        status: 'undetermined',
+        cause: `The results differ, but the query has several right answers. ${[...excuses].join(' ')}`,
+        differences,
+      };
     }
-    return { status: 'agree', ...(isNoisy && { cause: 'The results are equal but for floating-point noise in the last digits.' }) };
+    return {
+      status: 'agree',
+      ...(isNoisy && { cause: 'The results are equal but for floating-point noise in the last digits.' }),
+    };
   }
 
   /** Sorts the sides into groups with equal rows, and gives the first group's difference from each other one. */
@@ -106,13 +113,17 @@ export class Judge {
   /** Whether a side has a row that a final LIMIT could not have chosen, however its ties fell. */
   async #inventsRows({ plan, outputs }: Query, { table }: Side): Promise<boolean> {
     if (plan.kind !== 'sort') return false;
-    const [set] = (await this.#certainty.of(plan.input)).filter((ids) => plan.keys.every(({ column }) => ids.has(column.id)));
+    const [set] = (await this.#certainty.of(plan.input)).filter((ids) =>
+      plan.keys.every(({ column }) => ids.has(column.id)),
+    );
     const positions = exactOf(this.#bench, this.#positionsIn(set ?? new Set()));
     if (positions.length === 0) return false;
     const inReach = `tie_last > ${plan.offset}${plan.limit === undefined ? '' : ` AND tie_first <= ${plan.offset + plan.limit}`}`;
     const columns = outputs.filter((_, i) => positions.includes(i)).map(({ column }) => aliasOf(column));
     const candidates = `SELECT ${columns.join(', ')} FROM (${this.#probe.placed(plan.input, [], plan.keys)}) WHERE ${inReach}`;
-    return this.#probe.exists(`SELECT ${positions.map((i) => `c${i}`).join(', ')} FROM ${table} EXCEPT ALL ${candidates}`);
+    return this.#probe.exists(
+      `SELECT ${positions.map((i) => `c${i}`).join(', ')} FROM ${table} EXCEPT ALL ${candidates}`,
+    );
   }
 
   /** Whether moving the sums by the size of their noise changes at least as much of the result. */
@@ -121,7 +132,11 @@ export class Judge {
       const rowCount = await storeRows(this.#bench.workspace, table, printQuery(nudged(query, direction), readScans));
       return { name: table, table, rowCount };
     };
-    const { difference: reach } = await matchSides(this.#bench, await sideOf('nudged_up', 1), await sideOf('nudged_down', -1));
+    const { difference: reach } = await matchSides(
+      this.#bench,
+      await sideOf('nudged_up', 1),
+      await sideOf('nudged_down', -1),
+    );
     const size = ({ only: [a, b] }: Difference) => a.count + b.count;
     if (!reach || size(seen) > size(reach)) return false;
     return reach.columns.length === 0 || seen.columns.every((name) => reach.columns.includes(name));
@@ -132,18 +147,26 @@ export class Judge {
     const differ = (a: Side, b: Side, cause: string): Verdict => ({
       status: 'differ',
       cause,
-      differences: [{ between: [a.name, b.name], rowCounts: [a.rowCount, b.rowCount], only: [NO_ROWS, NO_ROWS], columns: [] }],
+      differences: [
+        { between: [a.name, b.name], rowCounts: [a.rowCount, b.rowCount], only: [NO_ROWS, NO_ROWS], columns: [] },
+      ],
     });
     const sides = groups.flat();
     for (const side of sides) {
       const row = await firstUnsortedRow(this.#bench, this.#query, side);
       const other = sides.find((candidate) => candidate !== side) ?? side;
-      if (row) return differ(other, side, `The rows of ${side.name} are not in the order of ORDER BY, from row ${row} on.`);
+      if (row)
+        return differ(other, side, `The rows of ${side.name} are not in the order of ORDER BY, from row ${row} on.`);
     }
     for (const [first, ...rest] of hasHiddenKeys(this.#query) ? groups : []) {
       for (const side of rest) {
         const row = await this.#firstMisplacedRow(first, side);
-        if (row) return differ(first, side, `${first.name} and ${side.name} have the same rows in another order, from row ${row} on.`);
+        if (row)
+          return differ(
+            first,
+            side,
+            `${first.name} and ${side.name} have the same rows in another order, from row ${row} on.`,
+          );
       }
     }
     return undefined;
@@ -151,11 +174,18 @@ export class Judge {
 
   async #firstMisplacedRow(a: Side, b: Side): Promise<number | undefined> {
     const unequal = allPositions(this.#bench).map((i) => `a.c${i} IS DISTINCT FROM b.c${i}`);
-    if (!(await this.#probe.exists(`SELECT 1 FROM ${a.table} a POSITIONAL JOIN ${b.table} b WHERE ${unequal.join(' OR ')}`))) return undefined;
+    if (
+      !(await this.#probe.exists(
+        `SELECT 1 FROM ${a.table} a POSITIONAL JOIN ${b.table} b WHERE ${unequal.join(' OR ')}`,
+      ))
+    )
+      return undefined;
     const query = await this.#runnable();
     if (query.plan.kind !== 'sort') return undefined;
     const needed = [...query.plan.keys, ...query.outputs];
-    const isCertain = (await this.#certainty.of(query.plan.input)).some((ids) => needed.every(({ column }) => ids.has(column.id)));
+    const isCertain = (await this.#certainty.of(query.plan.input)).some((ids) =>
+      needed.every(({ column }) => ids.has(column.id)),
+    );
     return isCertain ? firstMisplacedRow(this.#bench, query, this.#probe, a, b) : undefined;
   }
 }

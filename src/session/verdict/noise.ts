@@ -13,7 +13,8 @@ const SPREADS = /^(var|std|covar|corr|skew|kurt)/;
 const callsOf = (plan: Plan): readonly (Measure | WindowCall)[] =>
   plan.kind === 'aggregate' ? plan.measures : plan.kind === 'window' ? plan.calls : [];
 
-const isFloatingSum = ({ name, column }: Measure | WindowCall) => isFloating(column.type) && (ADDS_UP.test(name) || SPREADS.test(name));
+const isFloatingSum = ({ name, column }: Measure | WindowCall) =>
+  isFloating(column.type) && (ADDS_UP.test(name) || SPREADS.test(name));
 
 export const sumsFloats = ({ plan }: Query) => nodesOf(plan).some((node) => callsOf(node).some(isFloatingSum));
 
@@ -29,11 +30,24 @@ function nudgeNode(node: Plan, share: number, newColumn: NewColumn): Plan {
   const withSize = <Call extends Measure | WindowCall>(call: Call): Call[] => {
     if (!isFloatingSum(call)) return [call];
     const [value, size] = [newColumn('value', call.column.type), newColumn('size', call.column.type)];
-    const args = call.args.map((arg) => (ADDS_UP.test(call.name) && isFloating(arg.type) ? callFunction('abs', [arg]) : arg));
+    const args = call.args.map((arg) =>
+      ADDS_UP.test(call.name) && isFloating(arg.type) ? callFunction('abs', [arg]) : arg,
+    );
     moved.set(call.column.id, callFunction('+', [value, callFunction('*', [size, literal(share, 'double')])]));
-    return [{ ...call, column: value }, { ...call, column: size, args }];
+    return [
+      { ...call, column: value },
+      { ...call, column: size, args },
+    ];
   };
   const input: Plan =
-    node.kind === 'aggregate' ? { ...node, measures: node.measures.flatMap(withSize) } : node.kind === 'window' ? { ...node, calls: node.calls.flatMap(withSize) } : node;
-  return { kind: 'project', input, items: outputOf(node).map((column) => ({ column, expr: moved.get(column.id) ?? column })) };
+    node.kind === 'aggregate'
+      ? { ...node, measures: node.measures.flatMap(withSize) }
+      : node.kind === 'window'
+        ? { ...node, calls: node.calls.flatMap(withSize) }
+        : node;
+  return {
+    kind: 'project',
+    input,
+    items: outputOf(node).map((column) => ({ column, expr: moved.get(column.id) ?? column })),
+  };
 }

@@ -12,11 +12,17 @@ function visibleKeys(query: Query): string[] {
   const positionOf = ({ column }: SortKey) => query.outputs.findIndex((output) => output.column.id === column.id);
   const keys = orderOf(query);
   const hiddenAt = keys.findIndex((key) => positionOf(key) < 0);
-  return (hiddenAt < 0 ? keys : keys.slice(0, hiddenAt)).map((key) => sortKeySql(key).replace(aliasOf(key.column), `c${positionOf(key)}`));
+  return (hiddenAt < 0 ? keys : keys.slice(0, hiddenAt)).map((key) =>
+    sortKeySql(key).replace(aliasOf(key.column), `c${positionOf(key)}`),
+  );
 }
 
 /** The first row, from 1, that is out of place by the keys that the result shows. Tied rows may come in any order. */
-export async function firstUnsortedRow({ workspace }: Bench, query: Query, { table }: Side): Promise<number | undefined> {
+export async function firstUnsortedRow(
+  { workspace }: Bench,
+  query: Query,
+  { table }: Side,
+): Promise<number | undefined> {
   const keys = visibleKeys(query);
   if (keys.length === 0) return undefined;
   const places = `SELECT rowid - min(rowid) OVER () + 1 AS given, row_number() OVER (ORDER BY ${keys.join(', ')}, rowid) AS due FROM ${table}`;
@@ -26,7 +32,13 @@ export async function firstUnsortedRow({ workspace }: Bench, query: Query, { tab
 export const hasHiddenKeys = (query: Query) => visibleKeys(query).length < orderOf(query).length;
 
 /** The first row, from 1, at which two equal multisets differ by more than the order of rows that tie on all keys. */
-export async function firstMisplacedRow(bench: Bench, { plan }: Query, probe: Probe, a: Side, b: Side): Promise<number | undefined> {
+export async function firstMisplacedRow(
+  bench: Bench,
+  { plan }: Query,
+  probe: Probe,
+  a: Side,
+  b: Side,
+): Promise<number | undefined> {
   const exact = exactOf(bench, allPositions(bench)).map((i) => `c${i}`);
   if (plan.kind !== 'sort') return undefined;
   const shown = exact.length > 0 ? exact : allPositions(bench).map((i) => coarse(`c${i}`));

@@ -42,7 +42,9 @@ export class Probe {
     const row = `hash(row(${['0', ...outputOf(input).map(aliasOf)].join(', ')})::VARCHAR)`;
     const tie = ['tie_first', ...partitionBy.map(aliasOf)].join(', ');
     const placed = this.placed(input, partitionBy, orderBy);
-    return this.exists(`SELECT 1 FROM (${placed}) WHERE tie_first < tie_last AND (${where}) GROUP BY ${tie} HAVING min(${row}) <> max(${row})`);
+    return this.exists(
+      `SELECT 1 FROM (${placed}) WHERE tie_first < tie_last AND (${where}) GROUP BY ${tie} HAVING min(${row}) <> max(${row})`,
+    );
   }
 
   /** Whether some group has two different values of `value`, NULL included, among the rows that pass `qualify`. */
@@ -50,7 +52,9 @@ export class Probe {
     const digest = `hash(row(${value})::VARCHAR)`;
     const rows = `SELECT *, ${qualify} AS counts FROM (${printPlan(input, readScans)})`;
     const groups = keys.map(aliasOf).join(', ') || '()';
-    return this.exists(`SELECT 1 FROM (${rows}) WHERE counts GROUP BY ${groups} HAVING min(${digest}) <> max(${digest})`);
+    return this.exists(
+      `SELECT 1 FROM (${rows}) WHERE counts GROUP BY ${groups} HAVING min(${digest}) <> max(${digest})`,
+    );
   }
 
   async exists(sql: string): Promise<boolean> {
