@@ -85,7 +85,11 @@ function commandIn(home: string, tool: HadoopTool, jar: string | undefined, { co
   const file = join(home, 'bin', 'hadoop');
   if (!existsSync(file)) throw badSetting(`hadoop.home (${home}) is not a Hadoop installation: it has no bin/hadoop.`);
   const args = tool === 'streaming' ? ['jar', jar ?? streamingJarIn(home)] : [TOOLS[tool]];
-  return { file, args, env: { HADOOP_HOME: home, ...(confDir && { HADOOP_CONF_DIR: confDir }) } };
+  return {
+    file,
+    args,
+    env: { HADOOP_HOME: home, HADOOP_ROOT_LOGGER: 'INFO,console', ...(confDir && { HADOOP_CONF_DIR: confDir }) },
+  };
 }
 
 function streamingJarIn(home: string): string {

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { extname } from 'node:path';
+import { extname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import pLimit from 'p-limit';
 import type { Settings } from '../../../core/settings.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
@@ -78,7 +79,7 @@ export class ClusterSite implements Site {
     return this.#hdfs.read(address, { offset: start });
   }
 
-  async launch(_folder: string, files: readonly string[]): Promise<Launch> {
+  async launch(folder: string, files: readonly string[]): Promise<Launch> {
     const archive = this.#runtime.replace(/(?<=^hdfs:\/\/[^/]*\/).*/s, (path) =>
       path.split('/').map(encodeURIComponent).join('/'),
     );
@@ -86,11 +87,13 @@ export class ClusterSite implements Site {
       ...this.#connection,
       ...this.#memory.properties,
       ...this.#stagingProperties(),
+      // What `-files` and `-archives` would set, but those fail on a path that holds a space or a comma.
+      tmpfiles: files.map((name) => pathToFileURL(join(folder, name)).href.replaceAll(',', '%2C')).join(','),
       'mapreduce.job.cache.archives': `${archive}#${RUNTIME_LINK}`,
       'mapreduce.client.completion.pollinterval': '200',
       'mapreduce.client.progressmonitor.pollinterval': '200',
     };
-    return { properties, options: ['-files', files.join(',')], task: TASK_COMMAND };
+    return { properties, options: [], task: TASK_COMMAND };
   }
 
   async kill(log: string): Promise<void> {

@@ -46,7 +46,7 @@ export async function countSlots(properties: ReadonlyMap<string, string>, contai
 
 /** The application of the job that a client's log names. The id is logged before the job is submitted. */
 export function applicationIn(log: string): string | undefined {
-  const id = /\b(?:job|application)_(\d+_\d+)/.exec(log)?.[1];
+  const id = /Submitting tokens for job: job_(\d+_\d+)/.exec(log)?.[1];
   return id && `application_${id}`;
 }
 
@@ -55,7 +55,7 @@ export async function killApplication(id: string, settings: Settings, connection
   const { file, args, env } = hadoopCommand('yarn', settings, { confDir });
   const flags = Object.entries({ ...connection, ...settings.hadoop?.properties }).map(([k, v]) => `-D${k}=${v}`);
   try {
-    await promisify(execFile)(file, [...args, ...flags, 'application', '-kill', id], {
+    await promisify(execFile)(file, [...args, 'application', ...flags, '-kill', id], {
       env: { ...process.env, ...env },
     });
   } catch (cause) {
