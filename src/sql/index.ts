@@ -9,9 +9,6 @@ import { unsupported, withExcerpt } from './errors.ts';
 import { spanOf } from './parse/ast.ts';
 import { parse } from './parse/parse.ts';
 
-export type { Parameters, ParameterValue } from './bind/context.ts';
-export { SQL_LIMITS } from './limits.ts';
-
 /** Parses and binds a query. `parameters` gives the value of each `:name` in it. */
 export async function compile(sql: string, catalog: Catalog, parameters: Parameters = {}): Promise<Query> {
   try {

@@ -1,7 +1,7 @@
 import { QueryError, type Span } from '../core/errors.ts';
 
 /** Past these, the parser's stack or an engine's planner would give out. */
-export const SQL_LIMITS = {
+const SQL_LIMITS = {
   characters: 1_000_000,
   'nested parentheses': 100,
   'chained operators': 2_000,

@@ -1,14 +1,22 @@
 import type { Span } from '../../core/errors.ts';
 import { extend } from '../../plan/build.ts';
-import { type Call, type Column, type Expr, idsOf, literal, type NewColumn, sameExpr } from '../../plan/expr.ts';
+import {
+  type Call,
+  type Column,
+  type Expr,
+  idsOf,
+  type Literal,
+  literal,
+  type NewColumn,
+  sameExpr,
+} from '../../plan/expr.ts';
 import type { Plan, ProjectItem, SortKey, WindowCall } from '../../plan/plan.ts';
 import type { Table } from '../../plan/table.ts';
 import { outputOf } from '../../plan/walk.ts';
 import type * as ast from '../parse/ast.ts';
 import type { NamedColumn, Scope } from './scope.ts';
 
-export type ParameterValue = null | boolean | number | bigint | string | Date;
-export type Parameters = Readonly<Record<string, ParameterValue>>;
+export type Parameters = Readonly<Record<string, Literal>>;
 
 /** A bound table or query. `order` is not applied yet: it matters only under a LIMIT and at the root. */
 export type Relation = Readonly<{ plan: Plan; columns: readonly NamedColumn[]; order: readonly SortKey[] }>;

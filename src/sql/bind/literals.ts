@@ -59,26 +59,9 @@ export function bindValue({ value }: ValueNode, parameters: Parameters): Literal
 
 function parameterLiteral(name: string, parameters: Parameters): Literal {
   const value = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
-  if (value === undefined) {
-    const hint = spellingHint(name, Object.keys(parameters), `Pass it, as with --param ${name}=VALUE. Given`);
-    throw invalid('missing-parameter', `The parameter :${name} has no value.`, undefined, hint);
-  }
-  if (value === null) return literal(null, 'void');
-  if (typeof value === 'string') return literal(value, 'string');
-  if (typeof value === 'boolean') return literal(value, 'boolean');
-  if (typeof value === 'bigint' || Number.isSafeInteger(value)) return numberLiteral(String(value));
-  if (typeof value === 'number') return literal(value, 'double');
-  if (value instanceof Date && /^\d{4}-/.test(value.toJSON() ?? '')) {
-    return literal(
-      value
-        .toISOString()
-        .replace('T', ' ')
-        .replace(/\.?0*Z$/, ''),
-      'timestamp',
-    );
-  }
-  const hint = 'Pass a string, number, bigint, boolean, Date or null.';
-  throw invalid('invalid-parameter', `The value of :${name} has no SQL type.`, undefined, hint);
+  if (value) return value;
+  const hint = spellingHint(name, Object.keys(parameters), `Pass it, as with --param ${name}=VALUE. Given`);
+  throw invalid('missing-parameter', `The parameter :${name} has no value.`, undefined, hint);
 }
 
 export function bindType(node: DataType): SqlType {
