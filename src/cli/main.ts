@@ -11,6 +11,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['compare', () => import('./commands/compare.ts')],
   ['explain', () => import('./commands/explain.ts')],
   ['tables', () => import('./commands/tables.ts')],
+  ['rank', () => import('./commands/rank.ts')],
 ]);
 
 /** Makes a usage error throw, so that it gets our exit status instead of 1, which means that engines disagree. */
