@@ -25,7 +25,12 @@ export class Workspace {
   readonly signal: AbortSignal;
   #folder: string | undefined;
   readonly #cleanUps: (() => unknown)[] = [];
-  readonly #interrupt = () => this.connection.interrupt();
+  #repeater: NodeJS.Timeout | undefined;
+  /** DuckDB forgets an interrupt when a statement starts, and one may still be waiting for a thread, so this repeats. */
+  readonly #interrupt = () => {
+    this.connection.interrupt();
+    this.#repeater = setTimeout(this.#interrupt, 50).unref();
+  };
 
   private constructor(connection: DuckDBConnection, signal: AbortSignal) {
     this.connection = connection;
@@ -60,6 +65,7 @@ export class Workspace {
 
   async close(): Promise<void> {
     this.signal.removeEventListener('abort', this.#interrupt);
+    clearTimeout(this.#repeater);
     try {
       for (const cleanUp of this.#cleanUps.splice(0)) await cleanUp();
     } finally {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 
-type Bindings = {
+export type Bindings = {
   initSync(options: { module: Uint8Array }): unknown;
   parse_sql_with_options(dialect: string, sql: string, options: { recursionLimit: number }): unknown[];
 };
@@ -18,10 +18,15 @@ async function load(): Promise<Bindings> {
   return bindings;
 }
 
+/** Loads the parser, so that a caller can overlap that with other start-up work. */
+export function loadParser(): Promise<Bindings> {
+  current ??= load();
+  return current;
+}
+
 /** Runs the parser library. A trap leaves its instance unusable, so the next call gets a new one. */
 export async function runParser(text: string): Promise<unknown[]> {
-  current ??= load();
-  const instance = current;
+  const instance = loadParser();
   const bindings = await instance;
   if (instance !== current) return runParser(text);
   try {
