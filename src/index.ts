@@ -13,6 +13,8 @@ export type { Cell, Field, Row, SqlType } from './core/types.ts';
 export { engineNamed } from './engines/registry.ts';
 export { functionNames } from './functions/index.ts';
 export { RANK_STEPS, type RankStep, rankStatement, type UsageSource } from './jobs/rank/statements.ts';
+export type { ServiceName, ServiceStatus, Services } from './services/manage.ts';
+export { openServices } from './services/open.ts';
 export type { EngineStatus } from './session/compare.ts';
 export { writeAtomically, writeTo } from './session/output/destination.ts';
 export { FORMATS, type Format, type FormatOptions, formatOfPath } from './session/output/formats.ts';

@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['explain', () => import('./commands/explain.ts')],
   ['tables', () => import('./commands/tables.ts')],
   ['rank', () => import('./commands/rank.ts')],
+  ['services', () => import('./commands/services.ts')],
 ]);
 
 /** Makes a usage error throw, so that it gets our exit status instead of 1, which means that engines disagree. */

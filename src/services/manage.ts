@@ -49,7 +49,7 @@ export class Services {
   }
 
   /** Installs and starts whatever is missing, and returns once all can work. */
-  async up(names: readonly string[], watch: Watch = {}): Promise<ServiceStatus[]> {
+  async up(names: readonly string[] = ['hadoop', 'spark'], watch: Watch = {}): Promise<ServiceStatus[]> {
     for (const name of names.map(serviceName)) {
       // Jobs reach YARN through Hadoop's client.
       if (name === 'hadoop' || name === 'yarn') {
