@@ -88,8 +88,9 @@ export class Hdfs {
   }
 
   /** Replaces or creates a file, with its folders. It appears whole or not at all. */
-  upload(localFile: string, address: string): Promise<void> {
-    return this.#write(
+  async upload(localFile: string, address: string): Promise<void> {
+    await this.requireNoFolder(address);
+    await this.#write(
       address,
       () => createReadStream(localFile),
       (draft) => this.replace(draft, address),
@@ -97,8 +98,15 @@ export class Hdfs {
   }
 
   /** Writes a file unless it exists. Of several writers at once the first wins, and its file is never touched again. */
-  async writeOnce(address: string, body: () => NodeJS.ReadableStream): Promise<void> {
+  async writeOnce(address: string, body: () => Readable): Promise<void> {
     if (!(await this.stat(address))) await this.#write(address, body, (draft) => this.rename(draft, address));
+  }
+
+  /** Refuses to write a file where a folder is. */
+  async requireNoFolder(address: string): Promise<void> {
+    if (!(await this.stat(address))?.isFolder) return;
+    const hint = `Name a file, such as ${this.resolve(address, 'result.csv')}.`;
+    throw new InputError({ code: 'unwritable', message: `Cannot write ${address}: it is a folder.`, hint });
   }
 
   /** Makes a folder and its parents; `permission` is octal text. */

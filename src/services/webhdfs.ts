@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { userInfo } from 'node:os';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
+import { finished } from 'node:stream/promises';
 import { EngineError, InputError, messageOf, RiffleError } from '../core/errors.ts';
 import type { HadoopConf } from './hadoop-conf.ts';
 
@@ -10,7 +10,7 @@ export type Operation = Readonly<{
   method: 'GET' | 'PUT' | 'POST' | 'DELETE';
   query: Readonly<Record<string, string | number | boolean | undefined>>;
   /** Sent to the data node that the name node points at. */
-  body?: () => NodeJS.ReadableStream;
+  body?: () => Readable;
 }>;
 
 const SILENCE_MS = 120_000;
@@ -75,17 +75,22 @@ export async function callWebHdfs(address: string, operation: Operation, conf: H
   });
 }
 
-async function send(url: string, method: string, body: NodeJS.ReadableStream | undefined, signal?: AbortSignal) {
+async function send(url: string, method: string, body: Readable | undefined, signal?: AbortSignal) {
   const { request } = await (url.startsWith('https:') ? import('node:https') : import('node:http'));
   const headers = { 'content-type': 'application/octet-stream', 'x-xsrf-header': 'riffle' };
   const call = request(url, { method, headers, signal, timeout: SILENCE_MS, agent: false });
   call.on('timeout', () => call.destroy(new Error(`no answer for ${SILENCE_MS / 1000} seconds`)));
-  const replied = once(call, 'response');
-  // A refusal can come before the body is sent, and says more than the broken pipe that follows it.
-  if (body) pipeline(body, call).catch((error) => call.destroy(error));
-  else call.end();
-  const [reply] = await replied;
-  return reply as IncomingMessage;
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    // A refusal can come before the body is sent, and says more than the broken pipe that follows it.
+    call.on('response', resolve).on('error', reject);
+    if (!body) return void call.end();
+    finished(body).catch((cause) => {
+      reject(new InputError({ code: 'unreadable', message: `Cannot upload: ${messageOf(cause)}`, cause }));
+      call.destroy();
+    });
+    body.pipe(call);
+    call.on('close', () => body.destroy());
+  });
 }
 
 const USER_FAULTS: Readonly<Record<string, string>> = {
