@@ -21,9 +21,14 @@ export type EngineOutput = Readonly<{
   trace: EngineTrace;
 }>;
 
+/** A file on HDFS. `header` applies to CSV and TSV. */
+export type Destination = Readonly<{ address: string; format: 'csv' | 'tsv' | 'jsonl' | 'parquet'; header: boolean }>;
+
 export interface Engine {
   /** Throws an `EngineError`, whose hint is the command that fixes it, unless the engine can run. */
   check(settings: Settings): Promise<void>;
   /** A fault in the query or data is a `QueryError` or `InputError` with its own cause, whatever process met it. */
   run(query: Query, context: RunContext): Promise<EngineOutput>;
+  /** Runs a query whose output names differ, and writes the result whole or not at all, without bringing it here. */
+  save?(query: Query, destination: Destination, context: RunContext): Promise<EngineTrace>;
 }
