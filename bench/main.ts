@@ -5,11 +5,10 @@ import { dirname, join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { execa } from 'execa';
 import { cachePath, packagePath } from '../src/core/paths.ts';
-import { demoWorkloads } from './inputs/demo.ts';
 import { type Race, race } from './race.ts';
 import { describeRace, formatOutcomes, isFaulty, type Outcome } from './report.ts';
 import { targetsIn } from './targets.ts';
-import { syntheticWorkloads, tpchWorkloads, type Workload } from './workloads.ts';
+import { DEMO_WORKLOADS, syntheticWorkloads, tpchWorkloads, type Workload } from './workloads.ts';
 
 const FULL_ROWS = 10_000_000;
 const SMALL_ROWS = 10_000;
@@ -23,7 +22,11 @@ function positive(text: string): number {
 
 const flags = new Command('npm run bench --')
   .description('Times Riffle and its peers in turn, and checks that their rows are equal.')
-  .option('--targets <regex>', `which to measure, of: ${[...targetsIn('').map(({ id }) => id), ...SCRIPTS].join(', ')}`, '')
+  .option(
+    '--targets <regex>',
+    `which to measure, of: ${[...targetsIn('').map(({ id }) => id), ...SCRIPTS].join(', ')}`,
+    '',
+  )
   .option('--workloads <regex>', 'which to run, by names such as "rank 10M skewed" and "tpch 03"', '')
   .option('--scale <factor>', '1 is 10M rows and TPC-H at scale 1', positive, 1)
   .option('--repeats <count>', 'timed runs of each contender', positive, 3)
@@ -32,14 +35,17 @@ const flags = new Command('npm run bench --')
   .addOption(new Option('--tpch <folder>', "TPC-H's query texts").env('TPCH_QUERIES').default('../shared/checks/tpch'))
   .option('--out <file>', 'the report', cachePath('bench', 'reports', `${new Date().toISOString().slice(0, 19)}.md`))
   .parse()
-  .opts<Record<'targets' | 'workloads' | 'tpch' | 'out', string> & Record<'scale' | 'repeats' | 'onceOver' | 'timeout', number>>();
+  .opts<
+    Record<'targets' | 'workloads' | 'tpch' | 'out', string> &
+      Record<'scale' | 'repeats' | 'onceOver' | 'timeout', number>
+  >();
 
 const isWanted = (id: string) => new RegExp(`^(?:${flags.targets || '.*'})$`).test(id);
 
 async function workloadsOf(small: boolean): Promise<Workload[]> {
   const rows = Math.round(FULL_ROWS * flags.scale);
   const all = [
-    ...(small ? [...demoWorkloads(), ...syntheticWorkloads(SMALL_ROWS, 'uniform')] : []),
+    ...(small ? [...DEMO_WORKLOADS, ...syntheticWorkloads(SMALL_ROWS, 'uniform')] : []),
     ...syntheticWorkloads(rows, 'uniform'),
     ...syntheticWorkloads(rows, 'skewed'),
     ...(existsSync(flags.tpch) ? await tpchWorkloads(flags.tpch, flags.scale) : []),
@@ -69,7 +75,13 @@ async function save(): Promise<string> {
 }
 
 async function runTargets(scratch: string, signal: AbortSignal): Promise<void> {
-  const options = { repeats: flags.repeats, onceOverSeconds: flags.onceOver, timeoutSeconds: flags.timeout, scratch, signal };
+  const options = {
+    repeats: flags.repeats,
+    onceOverSeconds: flags.onceOver,
+    timeoutSeconds: flags.timeout,
+    scratch,
+    signal,
+  };
   for (const target of targetsIn(scratch).filter(({ id }) => isWanted(id))) {
     const races: Race[] = [];
     const workloads = (await workloadsOf(target.smallToo ?? false)).filter(({ kind }) => target.kinds.includes(kind));

@@ -27,7 +27,11 @@ const sumOverFamily = (pid: number, value: (member: number) => number) =>
 const residentBytes = (pid: number) => Number(/VmRSS:\s*(\d+)/.exec(procFile(`${pid}/status`))?.[1] ?? 0) * 1024;
 
 function cpuTicks(pid: number): number {
-  const [user = 0, system = 0] = procFile(`${pid}/stat`).replace(/^.*\) /s, '').split(' ').slice(11, 13).map(Number);
+  const [user = 0, system = 0] = procFile(`${pid}/stat`)
+    .replace(/^.*\) /s, '')
+    .split(' ')
+    .slice(11, 13)
+    .map(Number);
   return user + system;
 }
 
@@ -111,6 +115,8 @@ export class Program {
   }
 
   #failure(): string {
-    return /^(FAILED|Error).*/m.exec(this.#errors)?.[0] ?? (this.#errors.trim().split('\n').at(-1) || 'It ended early.');
+    return (
+      /^(FAILED|Error).*/m.exec(this.#errors)?.[0] ?? (this.#errors.trim().split('\n').at(-1) || 'It ended early.')
+    );
   }
 }

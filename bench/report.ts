@@ -58,7 +58,10 @@ function details({ target, races }: Outcome): string {
   const faults = races.flatMap(({ workload, entries }) =>
     entries
       .filter((entry) => !counts(entry))
-      .map(({ name, failure, differs }) => `- ${workload}, ${name}: ${(failure ?? differs)?.split('\n')[0]?.slice(0, 300)}`),
+      .map(
+        ({ name, failure, differs }) =>
+          `- ${workload}, ${name}: ${(failure ?? differs)?.split('\n')[0]?.slice(0, 300)}`,
+      ),
   );
   const table = markdownTable(['Workload', 'Result rows', ...names, 'Ratio'], rows);
   return [`### ${target.path}`, table, faults.join('\n')].filter(Boolean).join('\n\n');

@@ -35,7 +35,14 @@ function hadoopTargets(scratch: string): Target[] {
     peers: [hive(join(scratch, 'hive'))],
   };
   return [
-    { id: 'hadoop-templates', path: '`hadoop`, GROUP BY and join', kinds: TEMPLATES, must: 2, aim: '4x', ...versusHive },
+    {
+      id: 'hadoop-templates',
+      path: '`hadoop`, GROUP BY and join',
+      kinds: TEMPLATES,
+      must: 2,
+      aim: '4x',
+      ...versusHive,
+    },
     { id: 'hadoop-rank', path: '`hadoop`, `rank`', kinds: ['rank'], must: 5, aim: '10x', ...versusHive },
     { id: 'hadoop-tpch', path: '`hadoop`, TPC-H', kinds: ['tpch'], mean: true, must: 4, aim: '8x', ...versusHive },
     {

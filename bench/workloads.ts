@@ -1,4 +1,5 @@
 import type { Dataset } from './inputs/dataset.ts';
+import { DEMO_FOLDER, demoTables } from './inputs/demo.ts';
 import { events, ratings, type Shape, serviceLog } from './inputs/synthetic.ts';
 import { tpchQueries, tpchTables } from './inputs/tpch.ts';
 
@@ -23,7 +24,8 @@ export const DUPLICATES_BOUND = Date.parse(DUPLICATES_DATE) + 86_400_000;
 export const MINIMUM_SUM = 1550;
 
 const GROUP_BY = `SELECT movieid, SUM(rating) FROM rating GROUP BY movieid HAVING SUM(rating) > ${MINIMUM_SUM}`;
-const JOIN = "SELECT * FROM rating INNER JOIN users ON rating.userid = users.userid WHERE users.occupation = 'engineer'";
+const JOIN =
+  "SELECT * FROM rating INNER JOIN users ON rating.userid = users.userid WHERE users.occupation = 'engineer'";
 
 const SEGMENT = 'PARTITION BY service_type, service_name, d';
 const RANK = `SELECT service_type, subscriber_id, service_name, d, n,
@@ -51,6 +53,11 @@ export function syntheticWorkloads(rows: number, shape: Shape): Workload[] {
   ] as const;
   return workloads.map((workload) => ({ ...workload, name: `${workload.kind} ${shortCount(rows)} ${shape}` }));
 }
+
+export const DEMO_WORKLOADS: readonly Workload[] = Object.entries({
+  'group-by demo': GROUP_BY.replace(`${MINIMUM_SUM}`, '100'),
+  'join demo': JOIN,
+}).map(([name, sql]) => ({ name, kind: 'demo', sql, folder: DEMO_FOLDER, data: demoTables }));
 
 export async function tpchWorkloads(queries: string, scale: number): Promise<Workload[]> {
   return (await tpchQueries(queries)).map((sql, i) => ({

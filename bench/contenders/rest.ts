@@ -56,7 +56,10 @@ export const rest = (engine: EngineName): Contender => ({
   name: `Riffle ${engine}, REST`,
   async start(workload, scratch) {
     const [port, settings] = [await freePort(), await writeSettings((await workload.data()).text, scratch)];
-    const server = new Program({ argv: [...RIFFLE, 'serve', '--port', `${port}`, '--config', settings], env: OWN_CACHE });
+    const server = new Program({
+      argv: [...RIFFLE, 'serve', '--port', `${port}`, '--config', settings],
+      env: OWN_CACHE,
+    });
     if (!(await waitFor(() => isListening(port), 30))) {
       await server.stop();
       throw new Error(`The server did not start: ${server.errors}`);

@@ -1,7 +1,7 @@
 import { duckdbString, sparkName, sparkString } from '../../src/core/quote.ts';
+import { openDatabase, Workspace } from '../../src/embedded/workspace.ts';
 import { collect, Frame, SparkSession } from '../../src/engines/spark/client.ts';
 import type { Message } from '../../src/engines/spark/connect/protocol.ts';
-import { openDatabase, Workspace } from '../../src/embedded/workspace.ts';
 import { Riffle } from '../../src/index.ts';
 import type { TableFile } from '../inputs/dataset.ts';
 import type { Contender } from './contender.ts';
@@ -35,7 +35,9 @@ export const sparkSql: Contender = {
     };
     const write = (path: string, signal: AbortSignal) => {
       // A file cannot hold the two `userid` columns of the join under one name.
-      const input = Frame.sql(sql.replace('SELECT *', 'SELECT rating.*, users.userid AS id, users.* EXCEPT (userid)')).relation;
+      const input = Frame.sql(
+        sql.replace('SELECT *', 'SELECT rating.*, users.userid AS id, users.* EXCEPT (userid)'),
+      ).relation;
       const writeOperation = { input, source: 'csv', path: `file:${path}`, options: UNTRIMMED };
       return execute({ command: { writeOperation } }, signal);
     };

@@ -30,7 +30,9 @@ const VERSION = 1;
 async function writeTable({ name, sql, delimiter }: Recipe, draft: string, workspace: Workspace) {
   const format = delimiter ? ('csv' as const) : ('jsonl' as const);
   const [text, parquet] = [join(name, `${name}.${delimiter === '\t' ? 'tsv' : format}`), `${name}.parquet`];
-  const options = delimiter ? `FORMAT csv, HEADER false, QUOTE '', DELIMITER ${duckdbString(delimiter)}` : 'FORMAT json';
+  const options = delimiter
+    ? `FORMAT csv, HEADER false, QUOTE '', DELIMITER ${duckdbString(delimiter)}`
+    : 'FORMAT json';
   const stored = `FROM read_parquet(${duckdbString(join(draft, parquet))})`;
   await mkdir(join(draft, name));
   await workspace.rows(`COPY (${sql}) TO ${duckdbString(join(draft, parquet))}`);
@@ -43,7 +45,10 @@ async function writeTable({ name, sql, delimiter }: Recipe, draft: string, works
 }
 
 /** Generates a dataset into the cache folder, unless it is there. `recipes` gets a folder for files of its own. */
-export async function dataset(name: string, recipes: (scratch: string) => Promise<Recipe[]> | Recipe[]): Promise<Dataset> {
+export async function dataset(
+  name: string,
+  recipes: (scratch: string) => Promise<Recipe[]> | Recipe[],
+): Promise<Dataset> {
   const folder = cachePath('bench', `inputs-v${VERSION}`, name);
   const tables: Awaited<ReturnType<typeof writeTable>>[] = [];
   if (!existsSync(folder)) {
@@ -52,7 +57,8 @@ export async function dataset(name: string, recipes: (scratch: string) => Promis
     await rm(draft, { recursive: true, force: true });
     await mkdir(draft, { recursive: true });
     await withDuckDb(async (workspace) => {
-      for (const recipe of await recipes(workspace.scratchPath())) tables.push(await writeTable(recipe, draft, workspace));
+      for (const recipe of await recipes(workspace.scratchPath()))
+        tables.push(await writeTable(recipe, draft, workspace));
     });
     await writeFile(join(draft, 'tables.json'), JSON.stringify(tables));
     await rename(draft, folder);
@@ -60,6 +66,11 @@ export async function dataset(name: string, recipes: (scratch: string) => Promis
   const stored: typeof tables = JSON.parse(await readFile(join(folder, 'tables.json'), 'utf8'));
   return {
     text: stored.map(({ text, parquet, ...table }) => ({ ...table, path: join(folder, text) })),
-    parquet: stored.map(({ name, columns, parquet }) => ({ name, columns, format: 'parquet', path: join(folder, parquet) })),
+    parquet: stored.map(({ name, columns, parquet }) => ({
+      name,
+      columns,
+      format: 'parquet',
+      path: join(folder, parquet),
+    })),
   };
 }
