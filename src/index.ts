@@ -16,7 +16,7 @@ export { RANK_STEPS, type RankStep, rankStatement, type UsageSource } from './jo
 export type { ServiceName, ServiceStatus, Services } from './services/manage.ts';
 export { openServices } from './services/open.ts';
 export type { EngineStatus } from './session/compare.ts';
-export { writeAtomically, writeTo } from './session/output/destination.ts';
+export { checkDestination, writeAtomically, writeTo } from './session/output/destination.ts';
 export { FORMATS, type Format, type FormatOptions, formatOfPath } from './session/output/formats.ts';
 export { cellText, formatTable, printable } from './session/output/text-table.ts';
 export type { Result } from './session/result.ts';
@@ -34,3 +34,6 @@ export type { Statement } from './session/statement.ts';
 export type { TableInfo, TablesOptions } from './session/tables.ts';
 export { readTextFile } from './session/text-file.ts';
 export type { ParameterValue } from './sql/index.ts';
+export { DEMO } from './session/demo.ts';
+export type { FileVerdict, VerifyOptions } from './session/verify/index.ts';
+export { cacheUsage, clearCache } from './tables/index.ts';

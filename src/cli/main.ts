@@ -10,9 +10,12 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['query', () => import('./commands/query.ts')],
   ['compare', () => import('./commands/compare.ts')],
   ['explain', () => import('./commands/explain.ts')],
+  ['verify', () => import('./commands/verify.ts')],
   ['tables', () => import('./commands/tables.ts')],
   ['rank', () => import('./commands/rank.ts')],
   ['services', () => import('./commands/services.ts')],
+  ['cache', () => import('./commands/cache.ts')],
+  ['demo', () => import('./commands/demo.ts')],
 ]);
 
 /** Makes a usage error throw, so that it gets our exit status instead of 1, which means that engines disagree. */

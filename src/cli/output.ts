@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { Writable } from 'node:stream';
 import { InputError } from '../core/errors.ts';
-import type { TableNote } from '../core/report.ts';
+import type { Report, TableNote } from '../core/report.ts';
 import { formatOfPath, type Result, type Riffle, type Statement, writeAtomically, writeTo } from '../index.ts';
 import { EXIT, exitStatusOf } from './failure.ts';
 import type { JobFlags, OutputFlags } from './options.ts';
@@ -27,6 +27,12 @@ export const formatOf = ({ format, output }: OutputFlags) =>
 
 /** The file that `-o` names, if it names one. */
 const fileOf = ({ output }: OutputFlags) => (output === '-' ? undefined : output);
+
+/** Refuses, before any work is done, a file that is an input. */
+export async function checkOutput(riffle: Riffle, flags: OutputFlags, statement?: Statement): Promise<void> {
+  const file = fileOf(flags);
+  if (file !== undefined) await riffle.checkDestination(file, statement);
+}
 
 /** Where rows go, and in what format. */
 function targetOf(flags: OutputFlags) {
@@ -77,10 +83,20 @@ export async function printExplanation(
   flags: JobFlags,
   run: CommandRun,
 ): Promise<void> {
+  await checkOutput(riffle, flags, statement);
   const explanation = await riffle.explain(statement, run);
   await printPage(explanation, flags, async (paint) =>
     (await import('./render/explanation.ts')).explanationText(explanation, flags.engine, paint),
   );
+}
+
+/** The engines that failed through no fault of the query. */
+const engineFailures = ({ runs }: Pick<Report, 'runs'>) =>
+  Object.entries(runs).flatMap(([engine, { error }]) => (error && exitStatusOf(error) === EXIT.failed ? [[engine, error] as const] : []));
+
+export function exitStatusOfReport(report: Pick<Report, 'runs' | 'verdict'>): number {
+  if (report.verdict.status === 'differ') return EXIT.differ;
+  return engineFailures(report).length > 0 ? EXIT.failed : EXIT.done;
 }
 
 /** Compares engines and sets the exit status. In a format that can hold only rows, the report goes to standard error. */
@@ -92,13 +108,11 @@ export async function printReport(
 ): Promise<void> {
   const format = formatOf(flags) ?? 'table';
   const maxRows = flags.maxRows ?? (format === 'json' ? undefined : 20);
+  await checkOutput(riffle, flags, statement);
   const { report, result } = await riffle.compare(statement, { ...run, engines: flags.engine, maxRows });
-  const errors = Object.entries(report.runs).flatMap(([engine, { error }]) => (error ? [{ engine, error }] : []));
-  const failures = errors.filter(({ error }) => exitStatusOf(error) === EXIT.failed);
   // Set first, so that a closed pipe cannot turn a difference into a success.
-  process.exitCode = report.verdict.status === 'differ' ? EXIT.differ : failures.length > 0 ? EXIT.failed : EXIT.done;
+  process.exitCode = exitStatusOfReport(report);
   const render = async (paint: Paint) => (await import('./render/report.ts')).reportText(report, paint);
-  if (flags.output !== undefined) await result.checkDestination(flags.output);
   if (format === 'table' || format === 'json') await printPage(report, flags, render);
   else {
     await printResult(result, flags);
@@ -107,7 +121,7 @@ export async function printReport(
   }
   await result.close();
   warnOfBadRows(report.tables);
-  for (const { engine, error } of failures) warn(`${engine} failed: ${error.message} ${error.hint ?? ''}`);
+  for (const [engine, error] of engineFailures(report)) warn(`${engine} failed: ${error.message} ${error.hint ?? ''}`);
   if (report.verdict.status === 'undetermined') warn(`The verdict is undetermined. ${report.verdict.cause}`);
 }
 

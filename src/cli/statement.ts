@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { InputError } from '../core/errors.ts';
-import { type ParameterValue, readTextFile, type Statement } from '../index.ts';
+import { checkDestination, type ParameterValue, readTextFile, type Statement } from '../index.ts';
 import { pairs } from './options.ts';
 
 export type ParameterFlags = Readonly<{ param?: ReturnType<typeof pairs> }>;
-export type StatementFlags = ParameterFlags & Readonly<{ file?: string }>;
+export type StatementFlags = ParameterFlags & Readonly<{ file?: string; output?: string }>;
 
 export const addParameterOption = (command: Command) =>
   command.option(
@@ -21,10 +21,11 @@ export const addStatementOptions = (command: Command) =>
   );
 
 export async function statementFrom(sql: string | undefined, flags: StatementFlags): Promise<Statement> {
-  const { file } = flags;
+  const { file, output } = flags;
   const parameters = parametersFrom(flags);
   if (sql !== undefined && file === undefined) return { sql, parameters };
   if (sql === undefined && file !== undefined) {
+    if (output && file !== '-') await checkDestination(output, [file]);
     return {
       sql: await (file === '-' ? readTextFile('standard input', process.stdin) : readTextFile(file)),
       parameters,

@@ -1,9 +1,10 @@
 import { type ErrorReport, InternalError, messageOf, RiffleError } from '../core/errors.ts';
 import type { EngineRun, EngineTrace, Report } from '../core/report.ts';
 import { ENGINE_NAMES, type EngineName, type Settings } from '../core/settings.ts';
-import { loadEngine } from '../engines/registry.ts';
+import { engineNamed, loadEngine } from '../engines/registry.ts';
 import { TableRevised } from '../tables/index.ts';
-import { storeRows } from './output/rows.ts';
+import { runOn, storeResult } from './execute.ts';
+import type { ResultSource } from './result.ts';
 import type { Prepared } from './planning.ts';
 import type { Run } from './run.ts';
 import { blamesQuery, type Outcome, verdictOf } from './verdict/index.ts';
@@ -13,7 +14,7 @@ import type { Side } from './verdict/side.ts';
 export type EngineStatus = Readonly<{ name: EngineName; error?: ErrorReport }>;
 
 /** What one engine did: it stored its rows, or it failed. */
-export type Attempt = Outcome & Readonly<{ run: EngineRun }>;
+type Attempt = Outcome & Readonly<{ run: EngineRun; source?: ResultSource }>;
 
 export const asRiffleError = (error: unknown) =>
   error instanceof RiffleError ? error : new InternalError(messageOf(error), error);
@@ -35,7 +36,7 @@ export async function chooseEngines(
   asked: readonly EngineName[] | undefined,
   settings: Settings,
 ): Promise<Pick<Report, 'unavailable'> & Readonly<{ engines: readonly EngineName[] }>> {
-  if (asked?.length) return { engines: [...new Set(asked)] };
+  if (asked?.length) return { engines: [...new Set(asked.map(engineNamed))] };
   const statuses = await engineStatuses(settings);
   const missing = statuses.filter(({ error }) => error);
   return {
@@ -44,60 +45,35 @@ export async function chooseEngines(
   };
 }
 
-/** Runs a query on one engine. The relation that it gives may not have been computed yet. */
-export async function runOn(name: EngineName, { query, explainFailure }: Prepared, run: Run, trace: boolean) {
-  const { settings, workspace } = run;
-  const engine = await loadEngine(name);
-  await engine.check(settings);
-  run.progress({ engine: name, message: 'running' });
-  const startedAt = performance.now();
-  try {
-    const progress: Run['progress'] = (event) => run.progress({ engine: name, ...event });
-    return { ...(await engine.run(query, { settings, workspace, trace, progress })), startedAt };
-  } catch (error) {
-    throw await explainFailure(error);
-  }
-}
-
 /** Runs a query to its end on one engine. A failure is part of the answer, so that it hides no other engine's. */
-async function attempt(engine: EngineName, prepared: Prepared, run: Run, traced: boolean): Promise<Attempt> {
+async function attempt(name: EngineName, prepared: Prepared, run: Run, traced: boolean): Promise<Attempt> {
   let startedAt = performance.now();
   let trace: EngineTrace = { startupMs: 0, staged: [] };
   try {
-    const output = await runOn(engine, prepared, run, traced);
+    const output = await runOn(name, prepared, run, traced);
     ({ startedAt, trace } = output);
-    const table = `result_of_${engine}`;
-    const rowCount = await storeRows(run.workspace, table, output.relation).catch(async (error) => {
-      throw await prepared.explainFailure(error);
-    });
-    return { name: engine, run: { ...timed(trace, startedAt), rowCount }, side: { name: engine, table, rowCount } };
+    const table = `result_of_${name}`;
+    const source = await storeResult({ ...prepared, relation: output.relation }, table, run);
+    const { rowCount } = source;
+    return { name, run: { ...timed(trace, startedAt), rowCount }, side: { name, table, rowCount }, source };
   } catch (cause) {
     run.workspace.signal.throwIfAborted();
     if (cause instanceof TableRevised) throw cause;
     const error = asRiffleError(cause);
-    return { name: engine, run: { ...timed(trace, startedAt), error: error.toJSON() }, error };
+    return { name, run: { ...timed(trace, startedAt), error: error.toJSON() }, error };
   }
 }
 
-/** Runs the engines one after another, so that none slows another, and judges their results with any `expected` one. */
-export async function compareEngines(
-  engines: readonly EngineName[],
-  prepared: Prepared,
-  run: Run,
-  traced: boolean,
-  expected?: Side,
-) {
+/** Runs the engines one after another, so that none slows another, and judges their results with any `saved` one. */
+export async function compareEngines(engines: readonly EngineName[], prepared: Prepared, run: Run, traced: boolean, saved?: Side) {
   const attempts: Attempt[] = [];
   for (const engine of engines) attempts.push(await attempt(engine, prepared, run, traced));
-  const shown = attempts.find(({ side }) => side)?.side;
-  if (!shown) throw (attempts.find(({ error }) => blamesQuery(error)) ?? attempts[0])?.error;
-  if (attempts.length > 1) run.progress({ message: 'comparing the results' });
-  const outcomes = [...(expected ? [{ name: expected.name, side: expected }] : []), ...attempts];
-  return {
-    shown,
-    verdict: await verdictOf(outcomes, prepared.query, run.workspace),
-    runs: Object.fromEntries(attempts.map((each) => [each.name, each.run])),
-  };
+  const source = attempts.find((each) => each.source)?.source;
+  if (!source) throw (attempts.find(({ error }) => blamesQuery(error)) ?? attempts[0])?.error;
+  const outcomes = [...(saved ? [{ name: saved.name, side: saved }] : []), ...attempts];
+  if (outcomes.length > 1) run.progress({ message: 'comparing the results' });
+  const runs: Report['runs'] = Object.fromEntries(attempts.map((each) => [each.name, each.run]));
+  return { source, verdict: await verdictOf(outcomes, prepared.query, run.workspace), runs };
 }
 
 const toTenths = (ms: number) => Math.round(ms * 10) / 10;

@@ -1,22 +1,16 @@
-import type { TableNote } from '../core/report.ts';
+import { inputsOf } from './output/destination.ts';
+import type { ResultSource } from './result.ts';
 import { fromDuckDb } from '../embedded/errors.ts';
 import { optimize } from '../optimizer/index.ts';
 import type { Query } from '../plan/plan.ts';
-import { scansOf } from '../plan/walk.ts';
+import { fieldsOf, scansOf } from '../plan/walk.ts';
 import { compile } from '../sql/index.ts';
 import { explainError, openCatalog, prepareScans, TableRevised } from '../tables/index.ts';
 import type { Run } from './run.ts';
 import type { Statement } from './statement.ts';
 
 /** A query that is ready for any engine. */
-export type Prepared = Readonly<{
-  query: Query;
-  tables: readonly TableNote[];
-  /** The files that the query names. */
-  inputs: readonly string[];
-  /** Turns a failure into its real cause, such as the line of a file that cannot be read. */
-  explainFailure: (error: unknown) => Promise<unknown>;
-}>;
+export type Prepared = Pick<ResultSource, 'columns' | 'tables' | 'inputs' | 'fail'> & Readonly<{ query: Query }>;
 
 export async function planStatement(statement: Statement, { settings, workspace }: Run): Promise<Query> {
   return optimize(await compile(statement.sql, openCatalog(settings, workspace), statement.parameters));
@@ -28,16 +22,16 @@ export async function prepare(planned: Query, { settings, workspace }: Run, colu
   return {
     query,
     tables: notes,
-    inputs: inputsOf(planned),
-    async explainFailure(error) {
+    columns: fieldsOf(query),
+    inputs: inputsOf(tablesOf(planned), settings),
+    async fail(error) {
       workspace.signal.throwIfAborted();
-      return fromDuckDb(await explainError(error, scansOf(query.plan), workspace));
+      throw fromDuckDb(await explainError(error, scansOf(query.plan), workspace));
     },
   };
 }
 
-export const inputsOf = ({ plan }: Query) =>
-  scansOf(plan).flatMap(({ table }) => table.source.files.map(({ path }) => path));
+export const tablesOf = ({ plan }: Query) => scansOf(plan).map(({ table }) => table);
 
 const MAX_REVISIONS = 32;
 

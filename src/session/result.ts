@@ -6,9 +6,10 @@ import { duckdbString } from '../core/quote.ts';
 import type { ResultPage, TableNote } from '../core/report.ts';
 import type { Field, Row } from '../core/types.ts';
 import { checkDestination, isStreamLike, writeAtomically, writeFailure, writeTo } from './output/destination.ts';
+import { storeResult } from './execute.ts';
 import { followFile } from './output/follow.ts';
-import { type Encoding, encodingFor, type FormatOptions, formatOfPath, rowEncoding } from './output/formats.ts';
-import { readCount, readRows, storeRows } from './output/rows.ts';
+import { type Encoding, encodingFor, type FormatOptions, withFormatOf, rowEncoding } from './output/formats.ts';
+import { readCount, readRows } from './output/rows.ts';
 import { textTable } from './output/text-table.ts';
 import type { Run } from './run.ts';
 
@@ -21,10 +22,10 @@ export type ResultSource = Readonly<{
   rowCount?: number;
   /** Whether a late value may yet change a table's inferred types. If so, no bytes go out before the last row is in. */
   isProvisional?: boolean;
-  /** The files that the query read. */
+  /** The files and folders that the query read. */
   inputs: readonly string[];
-  /** Turns a failure of DuckDB's into its real cause. */
-  explainFailure: (error: unknown) => Promise<unknown>;
+  /** Rejects with a failure's real cause, such as the line of a file that cannot be read. */
+  fail: (error: unknown) => Promise<never>;
 }>;
 
 /** A page ends early rather than hold more text than this. */
@@ -39,16 +40,14 @@ export class Result implements AsyncIterable<Row> {
   /** How the tables were read: from a columnar copy, or with bad rows skipped. */
   readonly tables: readonly TableNote[];
   readonly #run: Run;
-  readonly #onClose: () => Promise<void>;
   #source: ResultSource;
   #copies = 0;
 
-  constructor(run: Run, source: ResultSource, onClose: () => Promise<void>) {
+  constructor(run: Run, source: ResultSource) {
     this.columns = source.columns;
     this.tables = source.tables;
     this.#run = run;
     this.#source = source;
-    this.#onClose = onClose;
   }
 
   /** The rows, one by one, in constant memory. */
@@ -71,7 +70,8 @@ export class Result implements AsyncIterable<Row> {
       throw new InputError({ code: 'bad-page', message: 'A page needs a whole offset and limit, neither below 0.' });
     }
     return this.#use(async () => {
-      const rowCount = this.#source.rowCount ?? (await this.#store());
+      if (this.#source.rowCount === undefined) this.#source = await storeResult(this.#source, 'result', this.#run);
+      const { rowCount = 0 } = this.#source;
       const range = `SELECT * FROM (${this.#source.relation}) LIMIT ${limit} OFFSET ${offset}`;
       const rows = await readRows(this.#run.workspace, this.columns, range, MAX_PAGE_BYTES);
       return { columns: this.columns, rows, rowCount, truncated: offset + rows.length < rowCount };
@@ -94,9 +94,9 @@ export class Result implements AsyncIterable<Row> {
    * The format is that of the name's extension unless given, and else CSV. A name that ends in `.gz` is compressed.
    */
   async save(path: string, given: Partial<FormatOptions> = {}): Promise<void> {
-    const options = { ...given, format: given.format ?? formatOfPath(path) ?? 'csv' };
+    const options = withFormatOf(path, given);
     const write = (file: string) => this.#writeFile(file, options, /\.gz$/i.test(path));
-    await this.checkDestination(path);
+    await checkDestination(path, this.#source.inputs);
     if (path.startsWith('hdfs://')) return this.#upload(path, write);
     if (!(await isStreamLike(path))) return writeAtomically(path, write);
     await pipeline(this.bytes(options), createWriteStream(path)).catch((error) => {
@@ -104,27 +104,12 @@ export class Result implements AsyncIterable<Row> {
     });
   }
 
-  /** Rejects if writing `path` would destroy one of the query's inputs. `save` does this itself. */
-  checkDestination(path: string): Promise<void> {
-    return checkDestination(path, this.#source.inputs);
-  }
-
   close(): Promise<void> {
-    return this.#onClose();
+    return this.#run.close();
   }
 
   #use<T>(work: () => Promise<T>): Promise<T> {
-    return this.#run.inTurn(() =>
-      work().catch(async (error) => {
-        throw await this.#source.explainFailure(error);
-      }),
-    );
-  }
-
-  async #store(): Promise<number> {
-    const rowCount = await storeRows(this.#run.workspace, 'result', this.#source.relation);
-    this.#source = { ...this.#source, relation: 'FROM result', rowCount };
-    return rowCount;
+    return this.#run.inTurn(() => work().catch(this.#source.fail));
   }
 
   async #copy(path: string, { selectList, options, whenEmpty }: Encoding): Promise<void> {
@@ -140,18 +125,16 @@ export class Result implements AsyncIterable<Row> {
     workspace.signal.throwIfAborted();
     const path = workspace.scratchPath(`output-${this.#copies++}`);
     await writeFile(path, '');
-    const reader = new AbortController();
+    let isCopying = false;
+    let isAbandoned = false;
     const copying = this.#run.inTurn(async () => {
-      if (reader.signal.aborted) return;
-      const interrupt = () => workspace.connection.interrupt();
-      reader.signal.addEventListener('abort', interrupt);
-      try {
-        await this.#copy(path, encoding);
-      } catch (error) {
-        if (!reader.signal.aborted) throw await this.#source.explainFailure(error);
-      } finally {
-        reader.signal.removeEventListener('abort', interrupt);
-      }
+      if (isAbandoned) return;
+      isCopying = true;
+      await this.#copy(path, encoding)
+        .finally(() => {
+          isCopying = false;
+        })
+        .catch((error) => isAbandoned || this.#source.fail(error));
     });
     try {
       if (this.#source.isProvisional) await copying;
@@ -160,8 +143,11 @@ export class Result implements AsyncIterable<Row> {
         yield block;
       }
     } finally {
-      reader.abort();
+      isAbandoned = true;
+      // An interrupt that comes just before DuckDB starts a statement is lost, so it is repeated.
+      const interrupting = setInterval(() => isCopying && workspace.connection.interrupt(), 5);
       await copying.catch(() => {});
+      clearInterval(interrupting);
       await rm(path, { force: true });
     }
   }

@@ -1,27 +1,24 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import type { DuckDBInstance } from '@duckdb/node-api';
-import { InputError } from '../core/errors.ts';
 import type { Explanation, Report } from '../core/report.ts';
 import type { EngineName, Settings } from '../core/settings.ts';
 import type { Field } from '../core/types.ts';
-import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
 import { engineNamed } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
 import { fieldsOf } from '../plan/walk.ts';
 import { mayBeRevised } from '../tables/index.ts';
-import { chooseEngines, compareEngines, type EngineStatus, engineStatuses, runOn } from './compare.ts';
-import { checkDestination } from './output/destination.ts';
-import type { FormatOptions } from './output/formats.ts';
-import { storeRows } from './output/rows.ts';
-import { inputsOf, planStatement, prepare, untilTypesSettle } from './planning.ts';
+import { chooseEngines, compareEngines, type EngineStatus, engineStatuses } from './compare.ts';
+import { runOn, saveOnCluster, storeResult } from './execute.ts';
+import { checkDestination, inputsOf } from './output/destination.ts';
+import { type FormatOptions, withFormatOf } from './output/formats.ts';
+import { planStatement, prepare, tablesOf, untilTypesSettle } from './planning.ts';
 import { Result, type ResultSource } from './result.ts';
-import { Run, type RunOptions } from './run.ts';
-import { asStatement, type Statement, withTables } from './statement.ts';
+import type { Run, RunOptions } from './run.ts';
+import { Runs } from './runs.ts';
+import { asStatement, type Statement } from './statement.ts';
 import type { TableInfo, TablesOptions } from './tables.ts';
+import type { FileVerdict, VerifyOptions } from './verify/index.ts';
 
-export type QueryOptions = RunOptions & Readonly<{ /** `duckdb` by default. */ engine?: EngineName }>;
-
+/** `engine` is `duckdb` by default. */
+export type QueryOptions = RunOptions & Readonly<{ engine?: EngineName }>;
 export type WriteOptions = QueryOptions & Partial<FormatOptions>;
 export type Written = Pick<Result, 'columns' | 'tables'>;
 
@@ -43,69 +40,54 @@ const DEFAULT_MAX_ROWS = 1000;
 /** Runs queries over the tables of its settings. Calls may overlap: they share one DuckDB, but no state. */
 export class Riffle {
   readonly settings: Settings;
-  readonly #runs = new Set<Run>();
-  #opened: Readonly<{ database: Promise<DuckDBInstance>; folder: string }> | undefined;
+  readonly #runs: Runs;
   readonly #isOneShot: boolean;
-  #isClosed = false;
 
   /** `oneShot` says that the process ends after one query, so that making a columnar copy would be wasted. */
   constructor(settings: Settings = {}, { oneShot = false } = {}) {
     this.settings = settings;
+    this.#runs = new Runs(settings);
     this.#isOneShot = oneShot;
   }
 
-  /** Runs a statement on one engine. */
+  /** Runs a statement on one engine. Close the result when done. */
   query(statement: Statement | string, options: QueryOptions = {}): Promise<Result> {
-    const given = asStatement(statement);
-    return this.#begin(given.tables, options, async (run) => {
-      const source = await this.#execute(await planStatement(given, run), run, options);
-      if (!source.isProvisional) return this.#resultOf(run, source);
+    return this.#begin(statement, options, async (planned, run) => {
+      const source = await this.#execute(planned, run, options);
       // The columns' types are final only when every row has been read.
-      const rowCount = await storeRows(run.workspace, 'result', source.relation).catch(async (error) => {
-        throw await source.explainFailure(error);
-      });
-      return this.#resultOf(run, { ...source, relation: 'FROM result', rowCount, isProvisional: false });
+      return new Result(run, source.isProvisional ? await storeResult(source, 'result', run) : source);
     });
   }
 
   /** Runs a statement straight into a file, an `hdfs://` address or a stream. It is the fastest way to a large output. */
-  write(
-    statement: Statement | string,
-    destination: string | NodeJS.WritableStream,
-    options: WriteOptions = {},
-  ): Promise<Written> {
-    const given = asStatement(statement);
+  write(statement: Statement | string, destination: string | NodeJS.WritableStream, options: WriteOptions = {}): Promise<Written> {
+    const format = withFormatOf(destination, options);
     return untilTypesSettle(async () => {
-      const result = await this.#begin(given.tables, options, async (run) => {
-        const planned = await planStatement(given, run);
-        if (typeof destination === 'string') await checkDestination(destination, inputsOf(planned));
-        return this.#resultOf(run, await this.#execute(planned, run, options));
+      const { run, result, written } = await this.#begin(statement, options, async (planned, run) => {
+        if (typeof destination === 'string') {
+          await checkDestination(destination, inputsOf(tablesOf(planned), run.settings));
+          const written = await saveOnCluster(engineOf(options), planned, destination, format, run);
+          if (written) return { run, written };
+        }
+        return { run, result: new Result(run, await this.#execute(planned, run, options)) };
       });
       try {
-        if (typeof destination === 'string') await result.save(destination, options);
-        else await result.write(destination, { ...options, format: options.format ?? 'csv' });
+        if (written) return written;
+        await (typeof destination === 'string' ? result.save(destination, format) : result.write(destination, format));
         return { columns: result.columns, tables: result.tables };
       } finally {
-        await result.close();
+        await run.close();
       }
     });
   }
 
   /** Runs a statement on several engines, one after another. It rejects only if none of them gives a result. */
   async compare(statement: Statement | string, options: CompareOptions = {}): Promise<Comparison> {
-    const given = asStatement(statement);
-    const { run, result, ...rest } = await this.#begin(given.tables, options, async (run) => {
-      const planned = await planStatement(given, run);
-      const { engines, ...left } = await chooseEngines(options.engines?.map(engineNamed), run.settings);
+    const { run, result, ...rest } = await this.#begin(statement, options, async (planned, run) => {
+      const { engines, ...left } = await chooseEngines(options.engines, run.settings);
       const prepared = await prepare(planned, run, this.#usesCopies(engines));
-      const { shown, ...judged } = await compareEngines(engines, prepared, run, options.trace ?? true);
-      const source = {
-        ...prepared,
-        columns: fieldsOf(planned),
-        relation: `FROM ${shown.table}`,
-        rowCount: shown.rowCount,
-      };
-      return { run, result: this.#resultOf(run, source), ...judged, tables: prepared.tables, ...left };
+      const { source, ...judged } = await compareEngines(engines, prepared, run, options.trace ?? true);
+      return { run, result: new Result(run, source), ...judged, tables: prepared.tables, ...left };
     });
     try {
       const report = { result: await result.page(0, options.maxRows ?? DEFAULT_MAX_ROWS), ...rest };
@@ -117,24 +99,31 @@ export class Riffle {
     }
   }
 
+  /** Compares each `.sql` file under `folder` across engines, and with the saved output beside it if there is one. */
+  async *verify(folder: string, options: VerifyOptions = {}): AsyncGenerator<FileVerdict> {
+    yield* (await import('./verify/index.ts')).verifyFolder(folder, this.#runs, this.settings, options);
+  }
+
   /** The plan and what each engine would run. It runs nothing and needs no server. */
   explain(statement: Statement | string, options: RunOptions = {}): Promise<Explanation> {
-    const given = asStatement(statement);
-    return this.#within(given.tables, options, async (run) => {
-      const query = await planStatement(given, run);
-      return (await import('./explain.ts')).explainQuery(query, run.settings);
-    });
+    return this.#within(statement, options, async (planned, run) => (await import('./explain.ts')).explainQuery(planned, run.settings));
   }
 
   /** Compiles a statement and gives its result's columns. */
   check(statement: Statement | string, options: RunOptions = {}): Promise<Field[]> {
-    const given = asStatement(statement);
-    return this.#within(given.tables, options, async (run) => fieldsOf(await planStatement(given, run)));
+    return this.#within(statement, options, async (planned) => fieldsOf(planned));
+  }
+
+  /** Rejects if writing `path` would change an input of the statement, or of any table. `write` does this itself. */
+  checkDestination(path: string, statement?: Statement | string): Promise<void> {
+    const check = (tables: Parameters<typeof inputsOf>[0], run: Run) => checkDestination(path, inputsOf(tables, run.settings));
+    if (statement) return this.#within(statement, {}, (planned, run) => check(tablesOf(planned), run));
+    return this.#runs.within({}, async (run) => check(await (await import('./tables.ts')).readableTables(run), run));
   }
 
   /** Each table's columns and first rows. A table that cannot be read has an `error`, and hides no other. */
   tables(options: TablesOptions = {}): Promise<TableInfo[]> {
-    return this.#within(undefined, options, async (run) => (await import('./tables.ts')).describeTables(run, options));
+    return this.#runs.within(options, async (run) => (await import('./tables.ts')).describeTables(run, options));
   }
 
   /** Every engine, with the reason and the fix for each that cannot run. */
@@ -144,30 +133,12 @@ export class Riffle {
 
   /** Opens a result that was saved as Parquet, to page it or write it in other formats. */
   openSaved(path: string, columns: readonly Field[], options: RunOptions = {}): Promise<Result> {
-    return this.#begin(undefined, options, async (run) =>
-      this.#resultOf(run, await (await import('./saved.ts')).savedSource(path, columns, run)),
-    );
+    return this.#runs.begin(options, async (run) => new Result(run, await (await import('./saved.ts')).savedSource(path, columns, run)));
   }
 
   /** Stops every run, closes every result and frees DuckDB. */
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    const opened = this.#opened;
-    if (!opened) return;
-    this.#opened = undefined;
-    const database = await opened.database.catch(() => undefined);
-    await Promise.allSettled([...this.#runs].map((run) => this.#end(run)));
-    database?.closeSync();
-    await rm(opened.folder, { recursive: true, force: true });
-  }
-
-  #database(): Promise<DuckDBInstance> {
-    if (this.#isClosed) throw new InputError({ code: 'closed', message: 'This Riffle has been closed.' });
-    if (!this.#opened) {
-      const folder = makeScratchFolder();
-      this.#opened = { folder, database: openDatabase(join(folder, 'spill'), this.settings) };
-    }
-    return this.#opened.database;
+  close(): Promise<void> {
+    return this.#runs.close();
   }
 
   /** Columnar copies serve DuckDB alone, so that engines that are compared all read the same files. */
@@ -176,41 +147,21 @@ export class Riffle {
   }
 
   async #execute(planned: Query, run: Run, options: QueryOptions): Promise<ResultSource> {
-    const engine = engineNamed(options.engine ?? 'duckdb');
+    const engine = engineOf(options);
     const prepared = await prepare(planned, run, this.#usesCopies([engine]));
     const { relation } = await runOn(engine, prepared, run, false);
-    const isProvisional = engine === 'duckdb' && mayBeRevised(prepared.query);
-    return { ...prepared, columns: fieldsOf(planned), relation, isProvisional };
+    return { ...prepared, relation, isProvisional: engine === 'duckdb' && mayBeRevised(prepared.query) };
   }
 
-  /** Starts a run that stays open if `work` succeeds. */
-  #begin<T>(tables: Settings['tables'], options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
-    return untilTypesSettle(() => this.#beginOnce(tables, options, work));
+  #begin<T>(given: Statement | string, options: RunOptions, work: (planned: Query, run: Run) => Promise<T>): Promise<T> {
+    const statement = asStatement(given);
+    return this.#runs.begin({ ...options, tables: statement.tables }, async (run) => work(await planStatement(statement, run), run));
   }
 
-  async #beginOnce<T>(tables: Settings['tables'], options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
-    const run = await Run.open(await this.#database(), withTables(this.settings, tables), options);
-    this.#runs.add(run);
-    try {
-      if (this.#isClosed) await run.close();
-      return await run.inTurn(() => work(run));
-    } catch (error) {
-      await this.#end(run);
-      throw error;
-    }
-  }
-
-  async #within<T>(tables: Settings['tables'], options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
-    const { run, value } = await this.#begin(tables, options, async (run) => ({ run, value: await work(run) }));
-    await this.#end(run);
-    return value;
-  }
-
-  #resultOf(run: Run, source: ResultSource): Result {
-    return new Result(run, source, () => this.#end(run));
-  }
-
-  #end(run: Run): Promise<void> {
-    return run.close().finally(() => this.#runs.delete(run));
+  #within<T>(given: Statement | string, options: RunOptions, work: (planned: Query, run: Run) => Promise<T>): Promise<T> {
+    const statement = asStatement(given);
+    return this.#runs.within({ ...options, tables: statement.tables }, async (run) => work(await planStatement(statement, run), run));
   }
 }
+
+const engineOf = ({ engine = 'duckdb' }: QueryOptions) => engineNamed(engine);

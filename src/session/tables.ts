@@ -4,7 +4,8 @@ import { columnMaker } from '../plan/expr.ts';
 import type { Query } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
 import { openCatalog, TableRevised } from '../tables/index.ts';
-import { asRiffleError, runOn } from './compare.ts';
+import { asRiffleError } from './compare.ts';
+import { runOn } from './execute.ts';
 import { readRows } from './output/rows.ts';
 import { prepare } from './planning.ts';
 import type { Run, RunOptions } from './run.ts';
@@ -63,7 +64,13 @@ async function firstRows(table: Table, limit: number, run: Run): Promise<Row[]> 
   };
   const prepared = await prepare(query, run);
   const { relation } = await runOn('duckdb', prepared, run, false);
-  return readRows(run.workspace, table.columns, relation).catch(async (error) => {
-    throw await prepared.explainFailure(error);
-  });
+  return readRows(run.workspace, table.columns, relation).catch(prepared.fail);
+}
+
+/** The tables that can be opened. */
+export async function readableTables({ settings, workspace }: Run): Promise<Table[]> {
+  const catalog = openCatalog(settings, workspace);
+  const tables: (Table | undefined)[] = [];
+  for (const name of await catalog.names()) tables.push(await catalog.table(name).catch(() => undefined));
+  return tables.filter((table) => table !== undefined);
 }

@@ -10,7 +10,7 @@ import {
   type SettingsFlags,
   wholeNumber,
 } from '../options.ts';
-import { printPage } from '../output.ts';
+import { checkOutput, printPage } from '../output.ts';
 import { errorText } from '../render/error.ts';
 import { byteSize, counted, indent, type Paint } from '../render/style.ts';
 import { withRiffle } from '../run.ts';
@@ -29,6 +29,7 @@ example(
 
 command.action((names: string[], flags: SettingsFlags & OutputFlags & Readonly<{ rows: number }>) =>
   withRiffle(flags, async (riffle, run) => {
+    await checkOutput(riffle, flags);
     const tables = await riffle.tables({ ...run, names: names.length > 0 ? names : undefined, rows: flags.rows });
     if (tables.length === 0) {
       throw new InputError({

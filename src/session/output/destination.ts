@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { chmod, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { EngineError, InputError } from '../../core/errors.ts';
+import type { Settings } from '../../core/settings.ts';
+import type { Table } from '../../plan/table.ts';
 
 const statIfThere = (path: string) => stat(path).catch(() => undefined);
 
 /** Has `write` fill a hidden file beside `path`, which takes the final name only when it is complete. */
 export async function writeAtomically(path: string, write: (draft: string) => Promise<unknown>): Promise<void> {
   // A link is written through, not replaced.
-  const target = await realpath(path).catch(() => resolve(path));
+  const target = await realPlaceOf(path);
   const draft = join(dirname(target), `.riffle-${randomUUID()}.tmp`);
   try {
     await writeFile(draft, '', { flag: 'wx' });
@@ -29,18 +31,36 @@ export async function isStreamLike(path: string): Promise<boolean> {
   return found !== undefined && !found.isFile() && !found.isDirectory();
 }
 
-/** Refuses a destination that is a folder, or one of `inputs` under any name. */
+/** The files of these tables, the folders that they come from, and the file that gives their types. */
+export function inputsOf(tables: readonly Table[], { data, tables: named = {} }: Settings): string[] {
+  const isRead = (name: string) => tables.some((table) => table.name.toLowerCase() === name.toLowerCase());
+  return [
+    ...tables.flatMap(({ source }) => source.files.map(({ path }) => path)),
+    ...Object.entries(named).flatMap(([name, { path = [] }]) => (isRead(name) ? path : [])),
+    ...(data ? ['schemas.yaml', ...tables.map(({ name }) => name)].map((name) => `${data.replace(/\/$/, '')}/${name}`) : []),
+  ];
+}
+
+/** Refuses a destination that is one of `inputs` under any name, or that would become a part of one. */
 export async function checkDestination(path: string, inputs: readonly string[]): Promise<void> {
   const target = await statIfThere(path);
-  if (target?.isDirectory() || path.endsWith('/')) {
-    const hint = `Name a file, such as ${path.replace(/\/$/, '')}/result.csv.`;
-    throw new InputError({ code: 'unwritable', message: `Cannot write ${path}: it is a folder.`, hint });
+  if (target?.isDirectory() || path.endsWith('/') || path === '') {
+    const hint = `Name a file, such as ${path.replace(/[^/]$/, '$&/')}result.csv.`;
+    throw new InputError({ code: 'unwritable', message: `Cannot write "${path}": it is a folder.`, hint });
   }
-  const found = target ? await Promise.all(inputs.map(statIfThere)) : [];
-  if (inputs.includes(path) || found.some((input) => input?.ino === target?.ino && input?.dev === target?.dev)) {
-    const message = `${path} is an input of this query, so the result cannot replace it.`;
-    throw new InputError({ code: 'output-is-input', message, hint: 'Write the result under another name.' });
+  const place = await realPlaceOf(path);
+  for (const input of await Promise.all(inputs.map(realPlaceOf))) {
+    if (place !== input && !place.startsWith(`${input}/`)) continue;
+    const fault = place === input ? 'it is an input' : `it would become a part of the input ${input}`;
+    throw new InputError({ code: 'output-is-input', message: `Cannot write ${path}: ${fault}.`, hint: 'Write the result elsewhere.' });
   }
+}
+
+/** One spelling of a path, with its links followed, whether or not the file exists yet. */
+async function realPlaceOf(path: string): Promise<string> {
+  if (path.includes('://')) return path.replace(/^\w+:\/\/[^/]*/, 'hdfs:').replace(/\/+/g, '/').replace(/\/$/, '');
+  const inRealFolder = async () => join(await realpath(dirname(path)), basename(path));
+  return realpath(path).catch(inRealFolder).catch(() => resolve(path));
 }
 
 const ignore = () => {};

@@ -31,6 +31,13 @@ const EXTENSIONS = new Map<string, Format>([
 
 export const formatOfPath = (path: string) => EXTENSIONS.get(extname(path.replace(/\.gz$/i, '')).toLowerCase());
 
+/** Fills in a missing format: that of a path's extension, or else CSV. */
+export const withFormatOf = (destination: unknown, { format, header, spreadsheet }: Partial<FormatOptions>): FormatOptions => ({
+  format: format ?? (typeof destination === 'string' ? formatOfPath(destination) : undefined) ?? 'csv',
+  header,
+  spreadsheet,
+});
+
 export function encodingFor(columns: readonly Field[], options: FormatOptions): Encoding {
   switch (options.format) {
     case 'csv':

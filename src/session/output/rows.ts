@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { duckdbString } from '../../core/quote.ts';
 import type { Field, Row } from '../../core/types.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
 import { jsonRowSql } from './values.ts';
@@ -24,3 +26,6 @@ export async function readCount(workspace: Workspace, sql: string): Promise<numb
 /** Computes a relation into a temporary table, in order, and returns the number of rows. */
 export const storeRows = (workspace: Workspace, table: string, relation: string) =>
   readCount(workspace, `CREATE OR REPLACE TEMP TABLE ${table} AS ${relation}`);
+
+/** A path for one of DuckDB's readers, which would take some characters as a pattern. */
+export const duckdbPath = (path: string) => duckdbString(resolve(path).replace(/[[*?]/g, '[$&]'));

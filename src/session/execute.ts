@@ -1,0 +1,43 @@
+import type { EngineName } from '../core/settings.ts';
+import type { Engine, RunContext } from '../engines/engine.ts';
+import { loadEngine } from '../engines/registry.ts';
+import type { Query } from '../plan/plan.ts';
+import type { FormatOptions } from './output/formats.ts';
+import { storeRows } from './output/rows.ts';
+import { type Prepared, prepare } from './planning.ts';
+import type { ResultSource } from './result.ts';
+import type { Run } from './run.ts';
+
+async function readyEngine(name: EngineName, run: Run, trace: boolean): Promise<{ engine: Engine; context: RunContext }> {
+  const { settings, workspace } = run;
+  const engine = await loadEngine(name);
+  await engine.check(settings);
+  const progress: Run['progress'] = (event) => run.progress({ engine: name, ...event });
+  progress({ message: 'running' });
+  return { engine, context: { settings, workspace, trace, progress } };
+}
+
+/** Runs a query on one engine. The relation that it gives may not have been computed yet. */
+export async function runOn(name: EngineName, { query, fail }: Prepared, run: Run, trace: boolean) {
+  const { engine, context } = await readyEngine(name, run, trace);
+  const startedAt = performance.now();
+  return { ...(await engine.run(query, context).catch(fail)), startedAt };
+}
+
+/** Computes a source's rows into a temporary table, and gives the source that reads them from there. */
+export async function storeResult(source: ResultSource, table: string, { workspace }: Run) {
+  const rowCount = await storeRows(workspace, table, source.relation).catch(source.fail);
+  return { ...source, relation: `FROM ${table}`, rowCount, isProvisional: false };
+}
+
+/** Lets an engine write to HDFS itself, so that the rows never come to this machine. Gives nothing if it cannot. */
+export async function saveOnCluster(name: EngineName, planned: Query, address: string, options: FormatOptions, run: Run) {
+  const { format, header = true, spreadsheet } = options;
+  if (!address.startsWith('hdfs://') || /\.gz$/i.test(address) || spreadsheet || format === 'table' || format === 'json') return;
+  if (new Set(planned.outputs.map(({ name }) => name.toLowerCase())).size < planned.outputs.length) return;
+  const { engine, context } = await readyEngine(name, run, false);
+  if (!engine.save) return;
+  const { query, columns, tables, fail } = await prepare(planned, run);
+  await engine.save(query, { address, format, header }, context).catch(fail);
+  return { columns, tables };
+}

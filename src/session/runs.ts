@@ -1,0 +1,69 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { DuckDBInstance } from '@duckdb/node-api';
+import { InputError } from '../core/errors.ts';
+import type { Settings } from '../core/settings.ts';
+import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
+import { untilTypesSettle } from './planning.ts';
+import { Run, type RunOptions } from './run.ts';
+import { withTables } from './statement.ts';
+
+/** `tables` adds tables for this run alone. */
+type Start = RunOptions & Pick<Settings, 'tables'>;
+
+/** One DuckDB, opened on first use, and the runs that are open on it. */
+export class Runs {
+  readonly #settings: Settings;
+  readonly #open = new Set<Run>();
+  #database: Readonly<{ opening: Promise<DuckDBInstance>; folder: string }> | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+  }
+
+  /** Does `work` in a new run, which stays open if it succeeds. */
+  begin<T>({ tables, ...options }: Start, work: (run: Run) => Promise<T>): Promise<T> {
+    return untilTypesSettle(async () => {
+      const run = await Run.open(await this.#opened(), withTables(this.#settings, tables), options);
+      this.#open.add(run);
+      run.workspace.onClose(() => this.#open.delete(run));
+      try {
+        if (this.#closing) await run.close();
+        return await run.inTurn(() => work(run));
+      } catch (error) {
+        await run.close();
+        throw error;
+      }
+    });
+  }
+
+  /** Does `work` in a new run, and closes it. */
+  async within<T>(start: Start, work: (run: Run) => Promise<T>): Promise<T> {
+    const { run, value } = await this.begin(start, async (run) => ({ run, value: await work(run) }));
+    await run.close();
+    return value;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#closeAll();
+    return this.#closing;
+  }
+
+  async #closeAll(): Promise<void> {
+    if (!this.#database) return;
+    const database = await this.#database.opening.catch(() => undefined);
+    await Promise.allSettled([...this.#open].map((run) => run.close()));
+    database?.closeSync();
+    await rm(this.#database.folder, { recursive: true, force: true });
+  }
+
+  #opened(): Promise<DuckDBInstance> {
+    if (this.#closing) throw new InputError({ code: 'closed', message: 'This Riffle has been closed.' });
+    if (!this.#database) {
+      const folder = makeScratchFolder();
+      this.#database = { folder, opening: openDatabase(join(folder, 'spill'), this.#settings) };
+    }
+    return this.#database.opening;
+  }
+}

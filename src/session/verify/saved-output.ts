@@ -1,0 +1,79 @@
+// Reads what Hive wrote: `hive -e` prints tabs and `NULL`; INSERT OVERWRITE DIRECTORY writes Ctrl-A and `\N`.
+import { InputError, messageOf } from '../../core/errors.ts';
+import { duckdbString } from '../../core/quote.ts';
+import { digitsOf, type Field, isArray, isDecimal, isInteger, type SqlType } from '../../core/types.ts';
+import type { Workspace } from '../../embedded/workspace.ts';
+import { duckdbType } from '../../functions/index.ts';
+import { duckdbPath, readCount, storeRows } from '../output/rows.ts';
+import type { Side } from '../verdict/side.ts';
+import type { SavedOutput } from './files.ts';
+
+/** The saved rows; or, when they cannot be this query's whatever its values, why not. */
+export type Saved = Readonly<{ side: Side; mismatch?: undefined } | { side?: undefined; mismatch: string }>;
+
+const MAX_LINE_BYTES = 2 ** 24;
+
+export async function loadSavedOutput(output: SavedOutput, columns: readonly Field[], workspace: Workspace): Promise<Saved> {
+  const { path } = output;
+  await storeFields(output, columns, workspace).catch((error) => {
+    workspace.signal.throwIfAborted();
+    const [fault] = messageOf(error).replace(/^[\w ]+ Error: /, '').split(/\n+Possible/);
+    throw new InputError({ code: 'bad-saved-output', message: `Cannot read ${path}: ${fault?.replace(/\s*\n\s*/g, '; ')}`, cause: error });
+  });
+  await dropHeader(columns, workspace);
+  const [[width] = []] = await workspace.rows(`SELECT len(fields) FROM saved_fields WHERE len(fields) <> ${columns.length} LIMIT 1`);
+  if (width !== undefined) return { mismatch: `${path} has a row of ${width} columns, but the query gives ${columns.length}.` };
+  const texts = columns.map(({ type }, i) => (type === 'string' ? `fields[${i + 1}]` : `nullif(nullif(fields[${i + 1}], ''), 'NULL')`));
+  const values = columns.map(({ type }, i) => valueSql(texts[i] as string, type));
+  const faults = columns.map((_, i) => `WHEN ${texts[i]} IS NOT NULL AND ${values[i]} IS NULL THEN ${i}`);
+  const faulty = `SELECT CASE ${faults.join(' ')} END AS place, fields[place + 1] FROM saved_fields WHERE place IS NOT NULL LIMIT 1`;
+  const [[place, text] = []] = await workspace.rows(faulty);
+  const column = columns[Number(place)];
+  if (column) return { mismatch: `${path} has "${String(text).slice(0, 80)}" in column ${column.name}, which the query gives as ${column.type}.` };
+  const typed = `SELECT ${values.map((value, i) => `${value} AS c${i}`).join(', ')} FROM saved_fields`;
+  return { side: { name: 'expected', table: 'saved', rowCount: await storeRows(workspace, 'saved', typed) } };
+}
+
+/** Fills table `saved_fields` with a list of texts and NULLs for each row. */
+async function storeFields({ path, parts }: SavedOutput, columns: readonly Field[], workspace: Workspace): Promise<unknown> {
+  if (parts.length === 0) return storeRows(workspace, 'saved_fields', 'SELECT []::VARCHAR[] AS fields WHERE FALSE');
+  const read = (names: readonly string[], dialect: string) =>
+    `read_csv([${parts.map(duckdbPath).join(', ')}], columns = {${names.map((name) => `${name}: 'VARCHAR'`).join(', ')}}, ${dialect},
+      header = false, auto_detect = false, hive_partitioning = false, max_line_size = ${MAX_LINE_BYTES})`;
+  if (/\.csv(\.gz)?$/.test(path)) {
+    const names = columns.map((_, i) => `f${i}`);
+    const file = read(names, `delim = ',', quote = '"', escape = '"', allow_quoted_nulls = false`);
+    return storeRows(workspace, 'saved_fields', `SELECT [${names.join(', ')}] AS fields FROM ${file}`);
+  }
+  // No text has this delimiter, so each line is one field.
+  const lines = read(['line'], `delim = chr(28) || chr(29) || chr(30), quote = '', escape = ''`);
+  await storeRows(workspace, 'saved_lines', `SELECT coalesce(line, '') AS line FROM ${lines}${columns.length > 1 ? ' WHERE line IS NOT NULL' : ''}`);
+  const has = async (text: string) => (await readCount(workspace, `SELECT count(*) FROM saved_lines WHERE contains(line, ${duckdbString(text)})`)) > 0;
+  const isCtrlA = await has('\x01');
+  const nullMarker = isCtrlA || (await has('\\N')) ? '\\N' : 'NULL';
+  const split = `string_split(line, chr(${isCtrlA || columns.length === 1 ? 1 : 9}))`;
+  return storeRows(workspace, 'saved_fields', `SELECT list_transform(${split}, lambda field: nullif(field, '${nullMarker}')) AS fields FROM saved_lines`);
+}
+
+/** Hive may print a first row of names: a column's own, `table.column`, or `_c0` for an expression. */
+async function dropHeader(columns: readonly Field[], workspace: Workspace): Promise<void> {
+  const isName = columns.map(({ name }, i) => {
+    const field = `lower(fields[${i + 1}])`;
+    const own = duckdbString(name.toLowerCase());
+    return `(${field} IN (${own}, '_c${i}') OR regexp_replace(${field}, '^\\w+\\.', '') = ${own})`;
+  });
+  await workspace.rows(`DELETE FROM saved_fields WHERE rowid = (SELECT min(rowid) FROM saved_fields) AND ${isName.join(' AND ')}`);
+}
+
+/** The text as a value of `type`; NULL if it is none, or would have to be rounded. */
+function valueSql(text: string, type: SqlType): string {
+  const cast = (value: string) => `TRY_CAST(${value} AS ${duckdbType(type)})`;
+  if (isArray(type)) {
+    const items = `list_transform(string_split(${text}, chr(2)), lambda item: nullif(item, '\\N'))`;
+    return `CASE WHEN ${text} LIKE '[%]' THEN ${cast(`TRY_CAST(${text} AS JSON)`)} ELSE ${cast(items)} END`;
+  }
+  if (type === 'date') return `CASE WHEN ${text} NOT LIKE '%:%' THEN ${cast(text)} END`;
+  if (!isInteger(type) && !isDecimal(type)) return cast(text);
+  const scale = isDecimal(type) ? digitsOf(type).scale : 0;
+  return `CASE WHEN NOT regexp_matches(${text}, '\\.\\d{${scale}}\\d*[1-9]\\d*$|[eE]-') THEN ${cast(text)} END`;
+}
