@@ -33,7 +33,7 @@ export { loadSettings, mergeSettings, parseSettings, parseSize } from './session
 export type { Statement } from './session/statement.ts';
 export type { TableInfo, TablesOptions } from './session/tables.ts';
 export { readTextFile } from './session/text-file.ts';
-export type { ParameterValue } from './sql/index.ts';
+export type { ParameterValue } from './session/parameters.ts';
 export { DEMO } from './session/demo.ts';
 export type { FileVerdict, VerifyOptions } from './session/verify/index.ts';
 export { cacheUsage, clearCache } from './tables/index.ts';

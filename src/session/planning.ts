@@ -6,6 +6,7 @@ import type { Query } from '../plan/plan.ts';
 import { fieldsOf, scansOf } from '../plan/walk.ts';
 import { compile } from '../sql/index.ts';
 import { explainError, openCatalog, prepareScans, TableRevised } from '../tables/index.ts';
+import { literalsOf } from './parameters.ts';
 import type { Run } from './run.ts';
 import type { Statement } from './statement.ts';
 
@@ -13,7 +14,7 @@ import type { Statement } from './statement.ts';
 export type Prepared = Pick<ResultSource, 'columns' | 'tables' | 'inputs' | 'fail'> & Readonly<{ query: Query }>;
 
 export async function planStatement(statement: Statement, { settings, workspace }: Run): Promise<Query> {
-  return optimize(await compile(statement.sql, openCatalog(settings, workspace), statement.parameters));
+  return optimize(await compile(statement.sql, openCatalog(settings, workspace), literalsOf(statement.parameters)));
 }
 
 /** If `columnar`, a text table may be read from its columnar copy, or have one made for later. */

@@ -13,6 +13,7 @@ import { planStatement, prepare, tablesOf, untilTypesSettle } from './planning.t
 import { Result, type ResultSource } from './result.ts';
 import type { Run, RunOptions } from './run.ts';
 import { Runs } from './runs.ts';
+import { checkTuning } from './settings/index.ts';
 import { asStatement, type Statement } from './statement.ts';
 import type { TableInfo, TablesOptions } from './tables.ts';
 import type { FileVerdict, VerifyOptions } from './verify/index.ts';
@@ -45,6 +46,7 @@ export class Riffle {
 
   /** `oneShot` says that the process ends after one query, so that making a columnar copy would be wasted. */
   constructor(settings: Settings = {}, { oneShot = false } = {}) {
+    checkTuning(settings);
     this.settings = settings;
     this.#runs = new Runs(settings);
     this.#isOneShot = oneShot;

@@ -4,6 +4,7 @@ import type { DuckDBInstance } from '@duckdb/node-api';
 import { InputError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
+import { loadParser } from '../sql/index.ts';
 import { untilTypesSettle } from './planning.ts';
 import { Run, type RunOptions } from './run.ts';
 import { withTables } from './statement.ts';
@@ -25,7 +26,9 @@ export class Runs {
   /** Does `work` in a new run, which stays open if it succeeds. */
   begin<T>({ tables, ...options }: Start, work: (run: Run) => Promise<T>): Promise<T> {
     return untilTypesSettle(async () => {
-      const run = await Run.open(await this.#opened(), withTables(this.#settings, tables), options);
+      // DuckDB opens on another thread while this one loads the parser.
+      const [database] = await Promise.all([this.#opened(), loadParser()]);
+      const run = await Run.open(database, withTables(this.#settings, tables), options);
       this.#open.add(run);
       run.workspace.onClose(() => this.#open.delete(run));
       try {

@@ -1,5 +1,5 @@
 import type { Settings, TableOptions } from '../core/settings.ts';
-import type { Parameters } from '../sql/index.ts';
+import type { Parameters } from './parameters.ts';
 
 export type Statement = Readonly<{
   sql: string;

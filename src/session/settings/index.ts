@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { InputError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { withTables } from '../statement.ts';
 
@@ -15,6 +16,17 @@ export async function loadSettings(file?: string): Promise<Settings> {
 /** Checks settings that have the shape of `riffle.yaml` with text for every value. Errors name `source`. */
 export async function parseSettings(given: unknown, source: string): Promise<Settings> {
   return (await import('./schema.ts')).parseSettings(given, () => source);
+}
+
+const LEAST = { reducers: 1, splitBytes: 1, broadcastBytes: 0, memoryBytes: 1 } as const;
+
+/** The checks on settings given in code that their types cannot make. */
+export function checkTuning(settings: Settings): void {
+  for (const [name, least] of Object.entries(LEAST)) {
+    const value = settings[name as keyof typeof LEAST];
+    if (value === undefined || (Number.isSafeInteger(value) && value >= least)) continue;
+    throw new InputError({ code: 'bad-setting', message: `${name} must be a whole number from ${least} up, not ${value}.` });
+  }
 }
 
 /** Lays `over` on `base`, entry by entry. */

@@ -1,0 +1,1 @@
+SELECT rating, count(*) FROM rating GROUP BY rating;
