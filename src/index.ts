@@ -16,9 +16,11 @@ export { RANK_STEPS, type RankStep, rankStatement, type UsageSource } from './jo
 export type { ServiceName, ServiceStatus, Services } from './services/manage.ts';
 export { openServices } from './services/open.ts';
 export type { EngineStatus } from './session/compare.ts';
+export { DEMO } from './session/demo.ts';
 export { checkDestination, writeAtomically, writeTo } from './session/output/destination.ts';
 export { FORMATS, type Format, type FormatOptions, formatOfPath } from './session/output/formats.ts';
 export { cellText, formatTable, printable } from './session/output/text-table.ts';
+export type { ParameterValue } from './session/parameters.ts';
 export type { Result } from './session/result.ts';
 export {
   type CompareOptions,
@@ -33,7 +35,5 @@ export { loadSettings, mergeSettings, parseSettings, parseSize } from './session
 export type { Statement } from './session/statement.ts';
 export type { TableInfo, TablesOptions } from './session/tables.ts';
 export { readTextFile } from './session/text-file.ts';
-export type { ParameterValue } from './session/parameters.ts';
-export { DEMO } from './session/demo.ts';
 export type { FileVerdict, VerifyOptions } from './session/verify/index.ts';
 export { cacheUsage, clearCache } from './tables/index.ts';

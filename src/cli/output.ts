@@ -92,7 +92,9 @@ export async function printExplanation(
 
 /** The engines that failed through no fault of the query. */
 const engineFailures = ({ runs }: Pick<Report, 'runs'>) =>
-  Object.entries(runs).flatMap(([engine, { error }]) => (error && exitStatusOf(error) === EXIT.failed ? [[engine, error] as const] : []));
+  Object.entries(runs).flatMap(([engine, { error }]) =>
+    error && exitStatusOf(error) === EXIT.failed ? [[engine, error] as const] : [],
+  );
 
 export function exitStatusOfReport(report: Pick<Report, 'runs' | 'verdict'>): number {
   if (report.verdict.status === 'differ') return EXIT.differ;

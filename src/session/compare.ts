@@ -4,8 +4,8 @@ import { ENGINE_NAMES, type EngineName, type Settings } from '../core/settings.t
 import { engineNamed, loadEngine } from '../engines/registry.ts';
 import { TableRevised } from '../tables/index.ts';
 import { runOn, storeResult } from './execute.ts';
-import type { ResultSource } from './result.ts';
 import type { Prepared } from './planning.ts';
+import type { ResultSource } from './result.ts';
 import type { Run } from './run.ts';
 import { blamesQuery, type Outcome, verdictOf } from './verdict/index.ts';
 import type { Side } from './verdict/side.ts';
@@ -65,7 +65,13 @@ async function attempt(name: EngineName, prepared: Prepared, run: Run, traced: b
 }
 
 /** Runs the engines one after another, so that none slows another, and judges their results with any `saved` one. */
-export async function compareEngines(engines: readonly EngineName[], prepared: Prepared, run: Run, traced: boolean, saved?: Side) {
+export async function compareEngines(
+  engines: readonly EngineName[],
+  prepared: Prepared,
+  run: Run,
+  traced: boolean,
+  saved?: Side,
+) {
   const attempts: Attempt[] = [];
   for (const engine of engines) attempts.push(await attempt(engine, prepared, run, traced));
   const source = attempts.find((each) => each.source)?.source;

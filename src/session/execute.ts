@@ -8,7 +8,11 @@ import { type Prepared, prepare } from './planning.ts';
 import type { ResultSource } from './result.ts';
 import type { Run } from './run.ts';
 
-async function readyEngine(name: EngineName, run: Run, trace: boolean): Promise<{ engine: Engine; context: RunContext }> {
+async function readyEngine(
+  name: EngineName,
+  run: Run,
+  trace: boolean,
+): Promise<{ engine: Engine; context: RunContext }> {
   const { settings, workspace } = run;
   const engine = await loadEngine(name);
   await engine.check(settings);
@@ -31,9 +35,22 @@ export async function storeResult(source: ResultSource, table: string, { workspa
 }
 
 /** Lets an engine write to HDFS itself, so that the rows never come to this machine. Gives nothing if it cannot. */
-export async function saveOnCluster(name: EngineName, planned: Query, address: string, options: FormatOptions, run: Run) {
+export async function saveOnCluster(
+  name: EngineName,
+  planned: Query,
+  address: string,
+  options: FormatOptions,
+  run: Run,
+) {
   const { format, header = true, spreadsheet } = options;
-  if (!address.startsWith('hdfs://') || /\.gz$/i.test(address) || spreadsheet || format === 'table' || format === 'json') return;
+  if (
+    !address.startsWith('hdfs://') ||
+    /\.gz$/i.test(address) ||
+    spreadsheet ||
+    format === 'table' ||
+    format === 'json'
+  )
+    return;
   if (new Set(planned.outputs.map(({ name }) => name.toLowerCase())).size < planned.outputs.length) return;
   const { engine, context } = await readyEngine(name, run, false);
   if (!engine.save) return;

@@ -18,7 +18,13 @@ function literalOf(name: string, value: ParameterValue): Literal {
   }
   if (typeof value === 'bigint' && BigInt.asIntN(64, value) === value) return literal(value, 'bigint');
   if (value instanceof Date && value.getUTCFullYear() >= 1 && value.getUTCFullYear() <= 9999) {
-    return literal(value.toISOString().replace('T', ' ').replace(/\.?0*Z$/, ''), 'timestamp');
+    return literal(
+      value
+        .toISOString()
+        .replace('T', ' ')
+        .replace(/\.?0*Z$/, ''),
+      'timestamp',
+    );
   }
   throw new InputError({
     code: 'bad-parameter',

@@ -1,12 +1,12 @@
-import { inputsOf } from './output/destination.ts';
-import type { ResultSource } from './result.ts';
 import { fromDuckDb } from '../embedded/errors.ts';
 import { optimize } from '../optimizer/index.ts';
 import type { Query } from '../plan/plan.ts';
 import { fieldsOf, scansOf } from '../plan/walk.ts';
 import { compile } from '../sql/index.ts';
 import { explainError, openCatalog, prepareScans, TableRevised } from '../tables/index.ts';
+import { inputsOf } from './output/destination.ts';
 import { literalsOf } from './parameters.ts';
+import type { ResultSource } from './result.ts';
 import type { Run } from './run.ts';
 import type { Statement } from './statement.ts';
 

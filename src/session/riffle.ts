@@ -62,7 +62,11 @@ export class Riffle {
   }
 
   /** Runs a statement straight into a file, an `hdfs://` address or a stream. It is the fastest way to a large output. */
-  write(statement: Statement | string, destination: string | NodeJS.WritableStream, options: WriteOptions = {}): Promise<Written> {
+  write(
+    statement: Statement | string,
+    destination: string | NodeJS.WritableStream,
+    options: WriteOptions = {},
+  ): Promise<Written> {
     const format = withFormatOf(destination, options);
     return untilTypesSettle(async () => {
       const { run, result, written } = await this.#begin(statement, options, async (planned, run) => {
@@ -108,7 +112,9 @@ export class Riffle {
 
   /** The plan and what each engine would run. It runs nothing and needs no server. */
   explain(statement: Statement | string, options: RunOptions = {}): Promise<Explanation> {
-    return this.#within(statement, options, async (planned, run) => (await import('./explain.ts')).explainQuery(planned, run.settings));
+    return this.#within(statement, options, async (planned, run) =>
+      (await import('./explain.ts')).explainQuery(planned, run.settings),
+    );
   }
 
   /** Compiles a statement and gives its result's columns. */
@@ -118,7 +124,8 @@ export class Riffle {
 
   /** Rejects if writing `path` would change an input of the statement, or of any table. `write` does this itself. */
   checkDestination(path: string, statement?: Statement | string): Promise<void> {
-    const check = (tables: Parameters<typeof inputsOf>[0], run: Run) => checkDestination(path, inputsOf(tables, run.settings));
+    const check = (tables: Parameters<typeof inputsOf>[0], run: Run) =>
+      checkDestination(path, inputsOf(tables, run.settings));
     if (statement) return this.#within(statement, {}, (planned, run) => check(tablesOf(planned), run));
     return this.#runs.within({}, async (run) => check(await (await import('./tables.ts')).readableTables(run), run));
   }
@@ -135,7 +142,10 @@ export class Riffle {
 
   /** Opens a result that was saved as Parquet, to page it or write it in other formats. */
   openSaved(path: string, columns: readonly Field[], options: RunOptions = {}): Promise<Result> {
-    return this.#runs.begin(options, async (run) => new Result(run, await (await import('./saved.ts')).savedSource(path, columns, run)));
+    return this.#runs.begin(
+      options,
+      async (run) => new Result(run, await (await import('./saved.ts')).savedSource(path, columns, run)),
+    );
   }
 
   /** Stops every run, closes every result and frees DuckDB. */
@@ -155,14 +165,26 @@ export class Riffle {
     return { ...prepared, relation, isProvisional: engine === 'duckdb' && mayBeRevised(prepared.query) };
   }
 
-  #begin<T>(given: Statement | string, options: RunOptions, work: (planned: Query, run: Run) => Promise<T>): Promise<T> {
+  #begin<T>(
+    given: Statement | string,
+    options: RunOptions,
+    work: (planned: Query, run: Run) => Promise<T>,
+  ): Promise<T> {
     const statement = asStatement(given);
-    return this.#runs.begin({ ...options, tables: statement.tables }, async (run) => work(await planStatement(statement, run), run));
+    return this.#runs.begin({ ...options, tables: statement.tables }, async (run) =>
+      work(await planStatement(statement, run), run),
+    );
   }
 
-  #within<T>(given: Statement | string, options: RunOptions, work: (planned: Query, run: Run) => Promise<T>): Promise<T> {
+  #within<T>(
+    given: Statement | string,
+    options: RunOptions,
+    work: (planned: Query, run: Run) => Promise<T>,
+  ): Promise<T> {
     const statement = asStatement(given);
-    return this.#runs.within({ ...options, tables: statement.tables }, async (run) => work(await planStatement(statement, run), run));
+    return this.#runs.within({ ...options, tables: statement.tables }, async (run) =>
+      work(await planStatement(statement, run), run),
+    );
   }
 }
 

@@ -30,12 +30,21 @@ command.action(({ engine }: EngineFlags) =>
 );
 
 function nextSteps(missing: readonly EngineName[]): string {
-  const data = (relative('.', DEMO.data) || '.').replace(/^.*[^\w./@-].*$/s, (path) => `'${path.replaceAll("'", "'\\''")}'`);
+  const data = (relative('.', DEMO.data) || '.').replace(
+    /^.*[^\w./@-].*$/s,
+    (path) => `'${path.replaceAll("'", "'\\''")}'`,
+  );
   const step = (purpose: string, line: string) => `${purpose}\n${indent(`npx riffle ${line}`)}\n`;
   return [
     missing.length > 0 &&
-      step(`"pipes" runs Hadoop's tasks without Java. To add real ${missing.join(' and ')} (needs Java 17 and Maven):`, `services up ${missing.join(' ')}`),
-    step('Try a query of your own:', `compare "SELECT movieid, MAX(rating) FROM rating GROUP BY movieid" --data ${data}`),
+      step(
+        `"pipes" runs Hadoop's tasks without Java. To add real ${missing.join(' and ')} (needs Java 17 and Maven):`,
+        `services up ${missing.join(' ')}`,
+      ),
+    step(
+      'Try a query of your own:',
+      `compare "SELECT movieid, MAX(rating) FROM rating GROUP BY movieid" --data ${data}`,
+    ),
     step('Follow a key through the shuffle in your browser:', `serve --data ${data}`),
   ]
     .filter(Boolean)

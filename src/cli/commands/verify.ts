@@ -18,7 +18,11 @@ export const command = new Command('verify')
   .option('--strict', 'count an undetermined verdict as a difference');
 addEngineOption(command, 'engines, with commas (default: all that are available)');
 addSettingsOptions(addPageOptions(addParameterOption(command)));
-example(command, 'riffle verify demo/checks --data demo/data', 'riffle verify jobs --data warehouse --engine hadoop,spark --junit verify.xml');
+example(
+  command,
+  'riffle verify demo/checks --data demo/data',
+  'riffle verify jobs --data warehouse --engine hadoop,spark --junit verify.xml',
+);
 
 command.action((folder: string, flags: Flags) =>
   withRiffle(flags, async (riffle, run) => {
@@ -28,14 +32,19 @@ command.action((folder: string, flags: Flags) =>
     const results: FileVerdict[] = [];
     // Until every file has been seen, as when the pipe is closed early, the check has not passed.
     process.exitCode = EXIT.failed;
-    for await (const result of riffle.verify(folder, { ...run, engines: flags.engine, parameters: parametersFrom(flags) })) {
+    for await (const result of riffle.verify(folder, {
+      ...run,
+      engines: flags.engine,
+      parameters: parametersFrom(flags),
+    })) {
       results.push(result);
       if (isLive) await print(await fileText(result, painterFor(process.stdout)));
     }
     process.exitCode = exitStatusOfAll(results, flags);
     const inputs = results.flatMap(({ file, expected }) => [file, expected ?? file]);
     for (const output of outputs) await checkDestination(output, inputs);
-    if (flags.junit !== undefined) await writeAtomically(flags.junit, async (draft) => writeFile(draft, await junitXml(results)));
+    if (flags.junit !== undefined)
+      await writeAtomically(flags.junit, async (draft) => writeFile(draft, await junitXml(results)));
     await printPage(results, flags, async (paint) => {
       const files = isLive ? [] : await Promise.all(results.map((result) => fileText(result, paint)));
       return files.join('') + summaryText(results);

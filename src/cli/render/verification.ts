@@ -12,26 +12,37 @@ const statusOf = (result: FileVerdict): (typeof STATUSES)[number] =>
   result.error || exitStatusOfReport(result) === EXIT.failed ? 'error' : result.verdict.status;
 
 async function detailText(result: FileVerdict): Promise<string> {
-  const failures = Object.entries(result.runs).flatMap(([engine, { error }]) => (error ? [`${engine}: ${errorText(error)}`] : []));
-  return [result.error ? errorText(result.error) : await causeText(result.verdict, result.columns), ...failures].join('');
+  const failures = Object.entries(result.runs).flatMap(([engine, { error }]) =>
+    error ? [`${engine}: ${errorText(error)}`] : [],
+  );
+  return [result.error ? errorText(result.error) : await causeText(result.verdict, result.columns), ...failures].join(
+    '',
+  );
 }
 
 /** One line for a file that passed; with the reasons for one that did not. */
 export async function fileText(result: FileVerdict, paint: Paint): Promise<string> {
   const status = statusOf(result);
-  const parties = [...(result.expected ? [printable(result.expected)] : []), ...Object.keys(result.runs), duration(result.timeMs)];
+  const parties = [
+    ...(result.expected ? [printable(result.expected)] : []),
+    ...Object.keys(result.runs),
+    duration(result.timeMs),
+  ];
   const label = paint(status === 'error' ? 'red' : VERDICT_COLOURS[status], status.padEnd(12));
   return `${label}  ${printable(result.file)}  ${paint('dim', parties.join(', '))}\n${status === 'agree' ? '' : indent(await detailText(result))}`;
 }
 
-const countOf = (results: readonly FileVerdict[], status: string) => results.filter((result) => statusOf(result) === status).length;
+const countOf = (results: readonly FileVerdict[], status: string) =>
+  results.filter((result) => statusOf(result) === status).length;
 
 export const summaryText = (results: readonly FileVerdict[]) =>
   `\n${counted(results.length, 'file')}: ${STATUSES.map((status) => `${countOf(results, status)} ${status}`).join(', ')}\n`;
 
 /** XML 1.0 cannot hold some characters at all, even as references. */
 const xml = (text: string) =>
-  text.replace(/[^\P{Cc}\n\t]|[\p{Cs}\ufffe\uffff]/gu, '\ufffd').replace(/[<>&"]/g, (char) => `&#${char.charCodeAt(0)};`);
+  text
+    .replace(/[^\P{Cc}\n\t]|[\p{Cs}\ufffe\uffff]/gu, '\ufffd')
+    .replace(/[<>&"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
 const JUNIT_TAGS = { differ: 'failure', error: 'error', undetermined: 'skipped' } as const;
 

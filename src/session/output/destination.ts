@@ -37,7 +37,9 @@ export function inputsOf(tables: readonly Table[], { data, tables: named = {} }:
   return [
     ...tables.flatMap(({ source }) => source.files.map(({ path }) => path)),
     ...Object.entries(named).flatMap(([name, { path = [] }]) => (isRead(name) ? path : [])),
-    ...(data ? ['schemas.yaml', ...tables.map(({ name }) => name)].map((name) => `${data.replace(/\/$/, '')}/${name}`) : []),
+    ...(data
+      ? ['schemas.yaml', ...tables.map(({ name }) => name)].map((name) => `${data.replace(/\/$/, '')}/${name}`)
+      : []),
   ];
 }
 
@@ -52,15 +54,25 @@ export async function checkDestination(path: string, inputs: readonly string[]):
   for (const input of await Promise.all(inputs.map(realPlaceOf))) {
     if (place !== input && !place.startsWith(`${input}/`)) continue;
     const fault = place === input ? 'it is an input' : `it would become a part of the input ${input}`;
-    throw new InputError({ code: 'output-is-input', message: `Cannot write ${path}: ${fault}.`, hint: 'Write the result elsewhere.' });
+    throw new InputError({
+      code: 'output-is-input',
+      message: `Cannot write ${path}: ${fault}.`,
+      hint: 'Write the result elsewhere.',
+    });
   }
 }
 
 /** One spelling of a path, with its links followed, whether or not the file exists yet. */
 async function realPlaceOf(path: string): Promise<string> {
-  if (path.includes('://')) return path.replace(/^\w+:\/\/[^/]*/, 'hdfs:').replace(/\/+/g, '/').replace(/\/$/, '');
+  if (path.includes('://'))
+    return path
+      .replace(/^\w+:\/\/[^/]*/, 'hdfs:')
+      .replace(/\/+/g, '/')
+      .replace(/\/$/, '');
   const inRealFolder = async () => join(await realpath(dirname(path)), basename(path));
-  return realpath(path).catch(inRealFolder).catch(() => resolve(path));
+  return realpath(path)
+    .catch(inRealFolder)
+    .catch(() => resolve(path));
 }
 
 const ignore = () => {};

@@ -32,7 +32,10 @@ const EXTENSIONS = new Map<string, Format>([
 export const formatOfPath = (path: string) => EXTENSIONS.get(extname(path.replace(/\.gz$/i, '')).toLowerCase());
 
 /** Fills in a missing format: that of a path's extension, or else CSV. */
-export const withFormatOf = (destination: unknown, { format, header, spreadsheet }: Partial<FormatOptions>): FormatOptions => ({
+export const withFormatOf = (
+  destination: unknown,
+  { format, header, spreadsheet }: Partial<FormatOptions>,
+): FormatOptions => ({
   format: format ?? (typeof destination === 'string' ? formatOfPath(destination) : undefined) ?? 'csv',
   header,
   spreadsheet,

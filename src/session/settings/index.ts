@@ -25,7 +25,10 @@ export function checkTuning(settings: Settings): void {
   for (const [name, least] of Object.entries(LEAST)) {
     const value = settings[name as keyof typeof LEAST];
     if (value === undefined || (Number.isSafeInteger(value) && value >= least)) continue;
-    throw new InputError({ code: 'bad-setting', message: `${name} must be a whole number from ${least} up, not ${value}.` });
+    throw new InputError({
+      code: 'bad-setting',
+      message: `${name} must be a whole number from ${least} up, not ${value}.`,
+    });
   }
 }
 

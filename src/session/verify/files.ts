@@ -24,7 +24,10 @@ export async function queryFiles(folder: string): Promise<string[]> {
   const files = found?.isDirectory() ? await filesUnder(folder, /^(\.|node_modules$)/) : found ? [folder] : [];
   const queries = files.filter((path) => QUERY_ENDING.test(path));
   if (queries.length > 0) return queries;
-  throw new InputError({ code: 'no-queries', message: found ? `There is no .sql file in ${folder}.` : `There is no folder ${folder}.` });
+  throw new InputError({
+    code: 'no-queries',
+    message: found ? `There is no .sql file in ${folder}.` : `There is no folder ${folder}.`,
+  });
 }
 
 export type SavedOutput = Readonly<{ path: string; parts: readonly string[] }>;

@@ -26,17 +26,28 @@ export type FileVerdict = Readonly<{
   error?: ErrorReport;
 }>;
 
-export async function* verifyFolder(folder: string, runs: Runs, settings: Settings, options: VerifyOptions): AsyncGenerator<FileVerdict> {
+export async function* verifyFolder(
+  folder: string,
+  runs: Runs,
+  settings: Settings,
+  options: VerifyOptions,
+): AsyncGenerator<FileVerdict> {
   const files = await queryFiles(folder);
   const { engines } = await chooseEngines(options.engines, settings);
   for (const file of files) {
     const startedAt = performance.now();
-    const onProgress: RunOptions['onProgress'] = (event) => options.onProgress?.({ ...event, message: `${file}: ${event.message}` });
+    const onProgress: RunOptions['onProgress'] = (event) =>
+      options.onProgress?.({ ...event, message: `${file}: ${event.message}` });
     const found = await runs
       .within({ signal: options.signal, onProgress }, (run) => verifyFile(file, engines, options, run))
       .catch((error) => {
         options.signal?.throwIfAborted();
-        return { verdict: { status: 'undetermined' } as const, columns: [], runs: {}, error: asRiffleError(error).toJSON() };
+        return {
+          verdict: { status: 'undetermined' } as const,
+          columns: [],
+          runs: {},
+          error: asRiffleError(error).toJSON(),
+        };
       });
     yield { file, ...found, timeMs: Math.round(performance.now() - startedAt) };
   }
@@ -48,10 +59,15 @@ async function verifyFile(file: string, engines: readonly EngineName[], { parame
   const output = await savedOutputOf(file);
   if (!output && engines.length === 1) {
     const hint = 'Save its output beside it under the same stem, ending in .out, or name a second engine.';
-    throw new InputError({ code: 'nothing-to-compare', message: `There is no saved output to compare ${engines[0]} with.`, hint });
+    throw new InputError({
+      code: 'nothing-to-compare',
+      message: `There is no saved output to compare ${engines[0]} with.`,
+      hint,
+    });
   }
   const saved = output && (await loadSavedOutput(output, columns, run.workspace));
   const { verdict, runs } = await compareEngines(engines, prepared, run, false, saved?.side);
-  const mismatch: Verdict | undefined = saved?.mismatch === undefined ? undefined : { status: 'differ', cause: saved.mismatch };
+  const mismatch: Verdict | undefined =
+    saved?.mismatch === undefined ? undefined : { status: 'differ', cause: saved.mismatch };
   return { expected: output?.path, verdict: mismatch ?? verdict, columns, runs };
 }

@@ -13,29 +13,51 @@ export type Saved = Readonly<{ side: Side; mismatch?: undefined } | { side?: und
 
 const MAX_LINE_BYTES = 2 ** 24;
 
-export async function loadSavedOutput(output: SavedOutput, columns: readonly Field[], workspace: Workspace): Promise<Saved> {
+export async function loadSavedOutput(
+  output: SavedOutput,
+  columns: readonly Field[],
+  workspace: Workspace,
+): Promise<Saved> {
   const { path } = output;
   await storeFields(output, columns, workspace).catch((error) => {
     workspace.signal.throwIfAborted();
-    const [fault] = messageOf(error).replace(/^[\w ]+ Error: /, '').split(/\n+Possible/);
-    throw new InputError({ code: 'bad-saved-output', message: `Cannot read ${path}: ${fault?.replace(/\s*\n\s*/g, '; ')}`, cause: error });
+    const [fault] = messageOf(error)
+      .replace(/^[\w ]+ Error: /, '')
+      .split(/\n+Possible/);
+    throw new InputError({
+      code: 'bad-saved-output',
+      message: `Cannot read ${path}: ${fault?.replace(/\s*\n\s*/g, '; ')}`,
+      cause: error,
+    });
   });
   await dropHeader(columns, workspace);
-  const [[width] = []] = await workspace.rows(`SELECT len(fields) FROM saved_fields WHERE len(fields) <> ${columns.length} LIMIT 1`);
-  if (width !== undefined) return { mismatch: `${path} has a row of ${width} columns, but the query gives ${columns.length}.` };
-  const texts = columns.map(({ type }, i) => (type === 'string' ? `fields[${i + 1}]` : `nullif(nullif(fields[${i + 1}], ''), 'NULL')`));
+  const [[width] = []] = await workspace.rows(
+    `SELECT len(fields) FROM saved_fields WHERE len(fields) <> ${columns.length} LIMIT 1`,
+  );
+  if (width !== undefined)
+    return { mismatch: `${path} has a row of ${width} columns, but the query gives ${columns.length}.` };
+  const texts = columns.map(({ type }, i) =>
+    type === 'string' ? `fields[${i + 1}]` : `nullif(nullif(fields[${i + 1}], ''), 'NULL')`,
+  );
   const values = columns.map(({ type }, i) => valueSql(texts[i] as string, type));
   const faults = columns.map((_, i) => `WHEN ${texts[i]} IS NOT NULL AND ${values[i]} IS NULL THEN ${i}`);
   const faulty = `SELECT CASE ${faults.join(' ')} END AS place, fields[place + 1] FROM saved_fields WHERE place IS NOT NULL LIMIT 1`;
   const [[place, text] = []] = await workspace.rows(faulty);
   const column = columns[Number(place)];
-  if (column) return { mismatch: `${path} has "${String(text).slice(0, 80)}" in column ${column.name}, which the query gives as ${column.type}.` };
+  if (column)
+    return {
+      mismatch: `${path} has "${String(text).slice(0, 80)}" in column ${column.name}, which the query gives as ${column.type}.`,
+    };
   const typed = `SELECT ${values.map((value, i) => `${value} AS c${i}`).join(', ')} FROM saved_fields`;
   return { side: { name: 'expected', table: 'saved', rowCount: await storeRows(workspace, 'saved', typed) } };
 }
 
 /** Fills table `saved_fields` with a list of texts and NULLs for each row. */
-async function storeFields({ path, parts }: SavedOutput, columns: readonly Field[], workspace: Workspace): Promise<unknown> {
+async function storeFields(
+  { path, parts }: SavedOutput,
+  columns: readonly Field[],
+  workspace: Workspace,
+): Promise<unknown> {
   if (parts.length === 0) return storeRows(workspace, 'saved_fields', 'SELECT []::VARCHAR[] AS fields WHERE FALSE');
   const read = (names: readonly string[], dialect: string) =>
     `read_csv([${parts.map(duckdbPath).join(', ')}], columns = {${names.map((name) => `${name}: 'VARCHAR'`).join(', ')}}, ${dialect},
@@ -47,12 +69,21 @@ async function storeFields({ path, parts }: SavedOutput, columns: readonly Field
   }
   // No text has this delimiter, so each line is one field.
   const lines = read(['line'], `delim = chr(28) || chr(29) || chr(30), quote = '', escape = ''`);
-  await storeRows(workspace, 'saved_lines', `SELECT coalesce(line, '') AS line FROM ${lines}${columns.length > 1 ? ' WHERE line IS NOT NULL' : ''}`);
-  const has = async (text: string) => (await readCount(workspace, `SELECT count(*) FROM saved_lines WHERE contains(line, ${duckdbString(text)})`)) > 0;
+  await storeRows(
+    workspace,
+    'saved_lines',
+    `SELECT coalesce(line, '') AS line FROM ${lines}${columns.length > 1 ? ' WHERE line IS NOT NULL' : ''}`,
+  );
+  const has = async (text: string) =>
+    (await readCount(workspace, `SELECT count(*) FROM saved_lines WHERE contains(line, ${duckdbString(text)})`)) > 0;
   const isCtrlA = await has('\x01');
   const nullMarker = isCtrlA || (await has('\\N')) ? '\\N' : 'NULL';
   const split = `string_split(line, chr(${isCtrlA || columns.length === 1 ? 1 : 9}))`;
-  return storeRows(workspace, 'saved_fields', `SELECT list_transform(${split}, lambda field: nullif(field, '${nullMarker}')) AS fields FROM saved_lines`);
+  return storeRows(
+    workspace,
+    'saved_fields',
+    `SELECT list_transform(${split}, lambda field: nullif(field, '${nullMarker}')) AS fields FROM saved_lines`,
+  );
 }
 
 /** Hive may print a first row of names: a column's own, `table.column`, or `_c0` for an expression. */
@@ -62,7 +93,9 @@ async function dropHeader(columns: readonly Field[], workspace: Workspace): Prom
     const own = duckdbString(name.toLowerCase());
     return `(${field} IN (${own}, '_c${i}') OR regexp_replace(${field}, '^\\w+\\.', '') = ${own})`;
   });
-  await workspace.rows(`DELETE FROM saved_fields WHERE rowid = (SELECT min(rowid) FROM saved_fields) AND ${isName.join(' AND ')}`);
+  await workspace.rows(
+    `DELETE FROM saved_fields WHERE rowid = (SELECT min(rowid) FROM saved_fields) AND ${isName.join(' AND ')}`,
+  );
 }
 
 /** The text as a value of `type`; NULL if it is none, or would have to be rounded. */
