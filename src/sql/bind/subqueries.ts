@@ -1,24 +1,12 @@
 // Subqueries become joins whose right side may read the left's columns. The optimizer then removes that dependence.
 import { callAggregate, callFunction, castTo } from '../../functions/index.ts';
-import { extend, filterBy, joinOn } from '../../plan/build.ts';
-import {
-  allOf,
-  type Column,
-  conjuncts,
-  type Expr,
-  FALSE,
-  idsOf,
-  isCall,
-  literal,
-  replaceIn,
-  sameExpr,
-  TRUE,
-} from '../../plan/expr.ts';
+import { filterBy, joinOn } from '../../plan/build.ts';
+import { allOf, type Column, conjuncts, type Expr, idsOf, isCall, literal, sameExpr, TRUE } from '../../plan/expr.ts';
 import type { Measure, Plan } from '../../plan/plan.ts';
 import { freeColumns } from '../../plan/walk.ts';
 import { invalid } from '../errors.ts';
 import type * as ast from '../parse/ast.ts';
-import { type Context, type DeferredSubquery, defer, deferredIn, type Relation } from './context.ts';
+import { type Context, type DeferredSubquery, defer, deferredIn, materialize, type Relation } from './context.ts';
 import type { Site } from './expression.ts';
 
 const call = (name: string, ...args: Expr[]) => callFunction(name, args);
@@ -107,42 +95,46 @@ export function attachSubqueries(context: Context, input: Plan, exprs: readonly 
     return call('case', call('>', count, number(1)), castTo(failure, column.type), value);
   };
 
-  /** TRUE on a match; otherwise NULL if a NULL on either side might have hidden one. */
-  const isIn = (operands: readonly Expr[], bind: () => Relation): Expr => {
-    const sought = operands.map((operand) =>
-      operand.kind === 'column' ? operand : context.newColumn('sought', operand.type),
-    );
-    plan = extend(
-      plan,
-      sought.flatMap((column, i) => (column === operands[i] ? [] : [{ column, expr: operands[i] as Expr }])),
-    );
-    const [matching, all] = [bind(), bind()];
-    const found = exists(filterBy(matching.plan, [equalities(sought, matching)]));
-    let unknown: Expr;
-    if (sought.length === 1) {
-      const [rows, values] = summarize(all.plan, ['count'], ['count', onlyColumn(all)]);
-      unknown = call('or', call('>', rows, values), call('and', call('>', rows, number(0)), call('isnull', ...sought)));
-    } else unknown = exists(filterBy(all.plan, [call('isnull', equalities(sought, all))]));
-    return call('case', found, TRUE, unknown, literal(null, 'boolean'), FALSE);
+  /**
+   * Where a NULL might hide a match, IN and NOT IN are both false, as in Spark. In a condition that is the same as the
+   * standard's NULL. So under a negation, a possible match counts as one.
+   */
+  const isIn = (operands: readonly Expr[], bind: () => Relation, negated: boolean): Expr => {
+    const sought = materialize(context, plan, operands);
+    plan = sought.plan;
+    const matching = bind();
+    const test = equalities(sought.columns, matching);
+    if (negated && operands.length > 1) return exists(filterBy(matching.plan, [call('coalesce', test, TRUE)]));
+    const found = exists(filterBy(matching.plan, [test]));
+    if (!negated) return found;
+    // Counting NULLs apart leaves the search above an equality, which a hash join can do.
+    const all = bind();
+    const [rows, values] = summarize(all.plan, ['count'], ['count', onlyColumn(all)]);
+    const seeksNull = call('and', call('>', rows, number(0)), call('isnull', ...sought.columns));
+    return call('or', found, call('>', rows, values), seeksNull);
   };
 
-  const lower = (expr: Expr): Expr =>
-    replaceIn(expr, (part) => {
-      const subquery = deferredIn(context, part, 'subquery');
-      if (!subquery) return undefined;
-      const known = seen.find(([other]) => sameExpr(other, part));
-      if (known) return known[1];
-      const { form, bind, args, operands } = subquery;
-      const value =
-        form === 'in'
-          ? isIn(args.slice(0, operands).map(lower), bind)
-          : form === 'exists'
-            ? exists(bind().plan)
-            : scalar(bind());
-      seen.push([part, value]);
-      return value;
-    });
-  const lowered = exprs.map(lower);
+  const lower = (expr: Expr, negated = false): Expr => {
+    if (expr.kind !== 'call' || !hasSubquery(expr)) return expr;
+    const subquery = deferredIn(context, expr, 'subquery');
+    if (!subquery) {
+      const below = expr.name === 'not' ? !negated : negated && (expr.name === 'and' || expr.name === 'or');
+      return { ...expr, args: expr.args.map((arg) => lower(arg, below)) };
+    }
+    const { form, bind, args, operands } = subquery;
+    if (form === 'in')
+      return isIn(
+        args.slice(0, operands).map((operand) => lower(operand)),
+        bind,
+        negated,
+      );
+    const known = seen.find(([other]) => sameExpr(other, expr));
+    if (known) return known[1];
+    const value = form === 'exists' ? exists(bind().plan) : scalar(bind());
+    seen.push([expr, value]);
+    return value;
+  };
+  const lowered = exprs.map((expr) => lower(expr));
   return { plan, exprs: lowered };
 }
 

@@ -46,6 +46,10 @@ function misspelling(tokens: readonly Token[]): string | undefined {
     .find((hint) => hint.startsWith('Did you mean'));
 }
 
+const QUOTES = 'Quotes make a string; put a name in `backticks`.';
+const unexpected = ({ text, span }: Token, hint: string) =>
+  syntaxError(`Syntax error at "${text.slice(0, 40)}".`, span, hint);
+
 function explainFailure(error: unknown, lines: readonly Piece[]): QueryError {
   const said = typeof error === 'string' ? error : String((error as { message?: string }).message);
   if (error instanceof Error || said.includes('recursion limit')) checkLimit('nested expressions', Infinity);
@@ -56,7 +60,7 @@ function explainFailure(error: unknown, lines: readonly Piece[]): QueryError {
     ?.replace('end of statement', 'the end of the query');
   const nearby = lines.slice(Math.max(0, (line || lines.length) - 2), line || undefined).map((piece) => piece.token);
   const hint = misspelling(nearby) ?? (expected ? `Expected ${expected} here.` : 'docs/sql.md lists what Riffle runs.');
-  if (token) return syntaxError(`Syntax error at "${token.text.slice(0, 40)}".`, token.span, hint);
+  if (token) return unexpected(token, token.kind === 'string' && expected?.includes('identifier') ? QUOTES : hint);
   const last = (lines.at(-1) as Piece).token.span;
   if (!said.includes('EOF'))
     return syntaxError(`Syntax error: ${said.replace('sql parser error: ', '').slice(0, 200)}.`, last, hint);
@@ -78,13 +82,7 @@ function restore(query: Query, lines: readonly Piece[]): string[] {
     const piece = lines[node.span.start.line - 1];
     node.span = piece?.token.span;
     if (!piece?.value || !('value' in node)) continue;
-    if (typeof node.value === 'string') {
-      throw syntaxError(
-        `Expected a name at "${piece.token.text.slice(0, 40)}".`,
-        node.span,
-        'Quotes make a string; put a name in `backticks`.',
-      );
-    }
+    if (typeof node.value === 'string') throw unexpected(piece.token, QUOTES);
     node.value = piece.value;
   }
   return tableNames;
