@@ -1,21 +1,14 @@
-import { QueryError, spellingHint } from '../core/errors.ts';
 import type { SqlType } from '../core/types.ts';
 import type { Expr, NewColumn } from '../plan/expr.ts';
 import type { Measure } from '../plan/plan.ts';
 import { type Aggregate, asArguments, type Rewriter, type Scalar } from './definition.ts';
 import { typeMismatch } from './faults.ts';
 import { callSql, operand } from './print.ts';
-import { aggregateOf, aggregates, functionNames, scalars } from './registry.ts';
+import { aggregateOf, aggregates, scalars } from './registry.ts';
 import { applySignature, checkArity } from './signature.ts';
+import { unknownFunction } from './unknown.ts';
 
 export type BoundCall = Readonly<{ name: string; args: readonly Expr[]; type: SqlType }>;
-
-const unknownFunction = (name: string) =>
-  new QueryError({
-    code: 'unknown-function',
-    message: `There is no function "${name}".`,
-    hint: spellingHint(name, functionNames(), 'Functions'),
-  });
 
 function bind(definition: Scalar | Aggregate, given: readonly Expr[]): BoundCall {
   const cast = asArguments(applySignature(definition, given));

@@ -92,3 +92,18 @@ export const unlessNull = (args: readonly Sql[], sql: string) =>
 /** Division that rounds down, where DuckDB's rounds toward zero. `divisor` is positive. */
 export const floorDivide = (value: Sql, divisor: number) =>
   share(value, (n) => `(${n} // ${divisor} - CAST(${n} % ${divisor} < 0 AS INTEGER))`);
+
+export const withoutNulls = (list: Sql) => keep(list, (element) => `${element} IS NOT NULL`);
+
+/** Joins a list of strings that holds no NULL. */
+export const joined = (list: Sql, separator = '') =>
+  share(
+    list,
+    (items) =>
+      `CASE WHEN len(${items}) = 0 THEN '' ELSE list_aggr(${items}, 'string_agg', ${duckdbString(separator)}) END`,
+  );
+
+/** The code points of a string. Empty text gives one empty element. */
+export const characters = (text: Sql) => `string_split(${text}, '')`;
+
+export const isAscii = (text: Sql) => `strlen(${text}) = length(${text})`;

@@ -2,10 +2,28 @@ import { present } from '../core/errors.ts';
 import type { Aggregate, Definition, Scalar, Shorthand } from './definition.ts';
 import { aggregate, decimalMeanFunction } from './families/aggregate.ts';
 import { arithmetic } from './families/arithmetic.ts';
+import { array } from './families/array.ts';
+import { arraySet } from './families/array-set.ts';
+import { bits } from './families/bits.ts';
+import { calendar } from './families/calendar.ts';
 import { conditional } from './families/conditional.ts';
 import { conversion } from './families/conversion.ts';
+import { dateParts } from './families/date-parts.ts';
+import { dateText } from './families/date-text.ts';
+import { encoding } from './families/encoding.ts';
+import { formatting } from './families/formatting.ts';
+import { hash } from './families/hash.ts';
 import { interval } from './families/interval.ts';
+import { letterCase } from './families/letter-case.ts';
 import { logic } from './families/logic.ts';
+import { matching } from './families/matching.ts';
+import { maths } from './families/maths.ts';
+import { rounding } from './families/rounding.ts';
+import { searching } from './families/searching.ts';
+import { pooling, statistics } from './families/statistics.ts';
+import { string } from './families/string.ts';
+import { timestamp } from './families/timestamp.ts';
+import { web } from './families/web.ts';
 import { window } from './families/window.ts';
 
 /** By the headings of the reference page. */
@@ -14,10 +32,19 @@ export const SCALAR_FAMILIES: Readonly<Record<string, readonly (Scalar | Shortha
   Arithmetic: [...arithmetic, ...interval, decimalMeanFunction],
   'Conditions and NULL': conditional,
   Casts: conversion,
+  Maths: [...rounding, ...maths],
+  Bits: bits,
+  Text: [...string, ...letterCase, ...searching, ...formatting],
+  'Patterns and regular expressions': matching,
+  'Dates and times': [...dateParts, ...calendar, ...timestamp, ...dateText],
+  Arrays: [...array, ...arraySet],
+  'Hashes and encodings': [...hash, ...encoding],
+  'JSON and URLs': web,
 };
 
 export const AGGREGATE_FAMILIES: Readonly<Record<string, readonly Aggregate[]>> = {
   Aggregates: aggregate,
+  Statistics: [...statistics, pooling],
   Windows: window,
 };
 

@@ -1,5 +1,4 @@
 import {
-  decimal,
   elementOf,
   INTEGER_TYPES,
   type IntegerType,
@@ -10,10 +9,10 @@ import {
   isInterval,
   type SqlType,
 } from '../../core/types.ts';
-import { decimalToDouble, digits, scaled } from '../decimal.ts';
-import { as, each, floorDivide, raise, type Sql, share, tryAs } from '../duckdb.ts';
+import { decimalToDouble, digits } from '../decimal.ts';
+import { as, bind, each, floorDivide, raise, type Sql, share, tryAs } from '../duckdb.ts';
 import { MICROS_PER_DAY } from '../literals.ts';
-import { fromText } from './from-text.ts';
+import { fromText, withoutExponent } from './from-text.ts';
 import { toText } from './to-text.ts';
 
 /** Whether some value of `from` has no counterpart in `to`. */
@@ -46,6 +45,10 @@ export function convert(value: Sql, from: SqlType, to: SqlType, orNull = false):
   return `coalesce(${attempt}, ${isFloating(from) && isDecimal(to) ? `CASE WHEN isfinite(${value}) THEN ${overflow} END` : overflow})`;
 }
 
+/** Spark's cast of any DuckDB expression. */
+export const castSql = (sql: Sql, from: SqlType, to: SqlType, orNull = false) =>
+  share(sql, (value) => convert(value, from, to, orNull));
+
 type Cast = typeof as;
 
 function converted(value: Sql, from: SqlType, to: SqlType, cast: Cast): string {
@@ -75,7 +78,7 @@ function toInteger(value: Sql, from: SqlType, to: IntegerType, cast: Cast): stri
 
 /** A double is rounded from its shortest digits, as Java does, and not from its binary value. */
 function toDecimal(value: Sql, from: SqlType, to: SqlType, cast: Cast): string {
-  if (isFloating(from)) return cast(as(as(value, 'double'), 'string'), to);
+  if (isFloating(from)) return cast(bind(as(as(value, 'double'), 'string'), withoutExponent), to);
   return cast(digits(from).scale > digits(to).scale ? `round(${value}, ${digits(to).scale})` : value, to);
 }
 
@@ -88,6 +91,3 @@ function toTimestamp(seconds: Sql, from: SqlType): string {
   const micros = isInteger(from) ? `CAST(${seconds} AS HUGEINT) * 1000000` : `trunc(${seconds} * 1000000)`;
   return `make_timestamp(${tryAs(isFloating(from) ? `trunc(${as(seconds, 'double')} * 1e6)` : micros, 'bigint')})`;
 }
-
-/** Whole microseconds as seconds with six decimals. */
-export const microsAsSeconds = (micros: Sql, precision: number) => scaled(micros, decimal(precision, 6));

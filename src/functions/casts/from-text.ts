@@ -21,6 +21,30 @@ function floating(text: Sql, type: SqlType): string {
 const parts = (text: Sql, pattern: string, names: readonly string[], body: (parts: string) => string) =>
   bind(`regexp_extract(${text}, '(?s)^${BLANKS}${pattern}${BLANKS}$', ['${names.join("', '")}'])`, body);
 
+/** Writes `1.5e-3` as `0.0015`, because DuckDB rounds wrongly when it reads a decimal that has an exponent. */
+export function withoutExponent(number: Sql): string {
+  const expanded = parts(
+    number,
+    String.raw`\+?(-?)(\d*)\.?(\d*)[eE](.*)`,
+    ['sign', 'whole', 'fraction', 'power'],
+    (p) => {
+      const all = `(${p}.whole || ${p}.fraction)`;
+      // Further out than this, the value is zero or out of range in every decimal type.
+      const reach = `(strlen(${all}) + 40)`;
+      const power = as(`greatest(least(${as(`${p}.power`, 'double')}, ${reach}), -${reach})`, 'bigint');
+      const zeros = `repeat('0', ${reach})`;
+      return bind(`${zeros} || ${all} || ${zeros}`, (padded) =>
+        bind(
+          `${reach} + strlen(${p}.whole) + ${power}`,
+          (point) =>
+            `${p}.sign || '0' || ltrim(substring(${padded}, 1, ${point}), '0') || '.' || substring(${padded}, ${point} + 1, 40)`,
+        ),
+      );
+    },
+  );
+  return `CASE WHEN contains(lower(${number}), 'e') THEN ${expanded} ELSE ${number} END`;
+}
+
 const or = (part: string, fallback: string) => `CASE WHEN ${part} = '' THEN '${fallback}' ELSE ${part} END`;
 const dayOf = (p: string) => `ltrim(${p}.y, '+') || '-' || ${or(`${p}.m`, '1')} || '-' || ${or(`${p}.d`, '1')}`;
 
@@ -54,7 +78,7 @@ function timestamp(text: Sql): string {
 /** Reads text with the spellings that Spark accepts. Gives NULL for any other. */
 export function fromText(text: Sql, type: SqlType): string {
   if (isInteger(type)) return canonicalOr(text, type, tryAs(matched(text, String.raw`([+-]?\d+)`), type));
-  if (isDecimal(type)) return canonicalOr(text, type, tryAs(matched(text, `(${NUMBER})`), type));
+  if (isDecimal(type)) return canonicalOr(text, type, tryAs(bind(matched(text, `(${NUMBER})`), withoutExponent), type));
   if (isFloating(type)) return floating(text, type);
   if (type === 'date') return canonicalOr(text, type, date(text), `strlen(${text}) = 10`);
   if (type === 'timestamp') return canonicalOr(text, type, timestamp(text), `${text} LIKE '____-__-__ __:%'`);

@@ -1,5 +1,5 @@
 import { digitsOf, elementOf, isArray, isDecimal, isFloating, type SqlType } from '../../core/types.ts';
-import { as, bind, each, type Sql } from '../duckdb.ts';
+import { as, bind, each, joined, type Sql } from '../duckdb.ts';
 import { MICROS_PER_DAY } from '../literals.ts';
 
 /** Java's `1.0E7` from DuckDB's shortest digits, which it writes as `10000000.0`, `0.0001` or `1e-05`. */
@@ -36,16 +36,9 @@ export function toText(value: Sql, type: SqlType): string {
   if (type === 'interval day') return `('INTERVAL ''' || ${value} // ${MICROS_PER_DAY} || ''' DAY')`;
   if (isArray(type)) {
     const elements = each(value, (element) => `coalesce(${toText(element, elementOf(type))}, 'null')`);
-    return `('[' || ${joined(elements, "', '")} || ']')`;
+    return `('[' || ${joined(elements, ', ')} || ']')`;
   }
   if (!isDecimal(type) || digitsOf(type).precision > digitsOf(type).scale) return as(value, 'string');
   // DuckDB leaves out the zero of `0.5` when the type has no whole digits.
   return `regexp_replace(${as(value, 'string')}, '^(-?)\\.', '\\10.')`;
 }
-
-/** Joins the elements that are not NULL. The separator need not be constant. */
-export const joined = (list: Sql, separator: Sql) =>
-  bind(
-    list,
-    (items) => `CASE WHEN ${items} IS NOT NULL AND ${separator} IS NOT NULL THEN concat_ws(${separator}, ${items}) END`,
-  );

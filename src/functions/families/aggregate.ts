@@ -3,8 +3,9 @@ import { type Expr, literal } from '../../plan/expr.ts';
 import { castTo } from '../casts/cast.ts';
 import { bounded, digits, powerOfTen, quotient, typed, unscaled } from '../decimal.ts';
 import { type Aggregate, type Arguments, firstType, type Operand, type Scalar, type Splitter } from '../definition.ts';
-import { as, keep, raise, share, shareAll, tryAs, unlessNull } from '../duckdb.ts';
+import { as, raise, share, shareAll, tryAs, unlessNull, withoutNulls } from '../duckdb.ts';
 import { constant } from '../literals.ts';
+import { distinctElements } from './array.ts';
 
 export const nativeFold =
   (name: string): Aggregate['duckdb'] =>
@@ -68,7 +69,7 @@ const pick = (name: string, which: 'first' | 'last', summary: string): Aggregate
   duckdb(args, fold) {
     const [value] = args;
     if (!skipsNulls(args.at(1))) return fold(which, value);
-    return which === 'first' ? fold('any_value', value) : `${keep(fold('list', value), (x) => `${x} IS NOT NULL`)}[-1]`;
+    return which === 'first' ? fold('any_value', value) : `${withoutNulls(fold('list', value))}[-1]`;
   },
 });
 
@@ -105,8 +106,7 @@ const collection = {
   empty: (type) => castTo({ kind: 'call', name: 'array', args: [], type: arrayOf('void') }, type),
 } satisfies Partial<Aggregate>;
 
-const present = (list: string, type: SqlType) =>
-  `coalesce(${keep(list, (x) => `${x} IS NOT NULL`)}, ${as('[]', type)})`;
+const present = (list: string, type: SqlType) => `coalesce(${withoutNulls(list)}, ${as('[]', type)})`;
 
 export const aggregate: Aggregate[] = [
   {
@@ -214,7 +214,7 @@ export const aggregate: Aggregate[] = [
     summary: 'The distinct values that are not NULL, in no fixed order.',
     examples: { 'sort_array(collect_set(x)) FROM VALUES (2), (NULL), (1), (2) t(x)': [1, 2] },
     ...collection,
-    duckdb: ([value], fold, type) => `list_distinct(${present(fold('list', value), type)})`,
+    duckdb: ([value], fold, type) => distinctElements(present(fold('list', value), type), value.type),
   },
 ];
 
