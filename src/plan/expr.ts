@@ -89,5 +89,12 @@ export const disjuncts = (expr: Expr) => operandsOf('or', expr);
 export const allOf = (exprs: readonly Expr[]) => connect('and', exprs.flatMap(conjuncts), TRUE);
 export const anyOf = (exprs: readonly Expr[]) => connect('or', exprs.flatMap(disjuncts), FALSE);
 
-export const sizeOf = (expr: Expr): number =>
-  expr.kind === 'call' ? expr.args.reduce((sum, arg) => sum + sizeOf(arg), 1) : 1;
+const sizes = new WeakMap<Expr, number>();
+
+/** The number of parts when written out. Remembered, since a part may be shared many times over. */
+export function sizeOf(expr: Expr): number {
+  if (expr.kind !== 'call') return 1;
+  const size = sizes.get(expr) ?? expr.args.reduce((sum, arg) => sum + sizeOf(arg), 1);
+  sizes.set(expr, size);
+  return size;
+}

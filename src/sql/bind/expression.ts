@@ -1,5 +1,5 @@
 import { callFunction, castTo } from '../../functions/index.ts';
-import { type Expr, FALSE, literal, TRUE } from '../../plan/expr.ts';
+import { type Expr, FALSE, literal, sizeOf, TRUE } from '../../plan/expr.ts';
 import type { Measure } from '../../plan/plan.ts';
 import { at, invalid, unsupported } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
@@ -40,6 +40,8 @@ export function bindExpr(node: ast.Expr | Operation, site: Site): Expr {
   checkLimit('expression parts', ++counts.parts, span);
   const expr = at(span, () => (isOperation(node) ? bindOperation(node, site) : bindNode(node, site)));
   counts.depth--;
+  // BETWEEN and the like repeat an operand, so nesting them doubles the size at each level.
+  checkLimit('expression parts', sizeOf(expr), span);
   return expr;
 }
 
@@ -156,6 +158,7 @@ type Access = Readonly<{ Dot?: ast.Expr; Subscript?: { Index?: { index: ast.Expr
 function bindSubscripts(root: ast.Expr, chain: readonly Access[], site: Site): Expr {
   const [qualifier, name] = [open(root), chain[0]?.Dot && open(chain[0].Dot)];
   const qualified = qualifier.tag === 'Identifier' && name?.tag === 'Identifier';
+  checkLimit('nested expressions', chain.length);
   const array = qualified ? bindName([qualifier.body, name.body], site) : bindExpr(root, site);
   return chain.slice(qualified ? 1 : 0).reduce((value, { Subscript }) => {
     if (!Subscript?.Index)

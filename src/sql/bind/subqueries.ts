@@ -1,7 +1,18 @@
 // Subqueries become joins whose right side may read the left's columns. The optimizer then removes that dependence.
 import { callAggregate, callFunction, castTo } from '../../functions/index.ts';
 import { filterBy, joinOn } from '../../plan/build.ts';
-import { allOf, type Column, conjuncts, type Expr, idsOf, isCall, literal, sameExpr, TRUE } from '../../plan/expr.ts';
+import {
+  allOf,
+  type Column,
+  conjuncts,
+  type Expr,
+  FALSE,
+  idsOf,
+  isCall,
+  literal,
+  sameExpr,
+  TRUE,
+} from '../../plan/expr.ts';
 import type { Measure, Plan } from '../../plan/plan.ts';
 import { freeColumns } from '../../plan/walk.ts';
 import { invalid } from '../errors.ts';
@@ -100,6 +111,10 @@ export function attachSubqueries(context: Context, input: Plan, exprs: readonly 
    * standard's NULL. So under a negation, a possible match counts as one.
    */
   const isIn = (operands: readonly Expr[], bind: () => Relation, negated: boolean): Expr => {
+    const [first] = operands;
+    if (operands.length === 1 && first?.kind === 'literal' && first.value === null) {
+      return call('case', exists(bind().plan), literal(null, 'boolean'), FALSE);
+    }
     const sought = materialize(context, plan, operands);
     plan = sought.plan;
     const matching = bind();

@@ -72,7 +72,10 @@ export function respell(tokens: readonly Token[]): Piece[] {
     bareValues = opensRow || (bareValues && (word === ',' || before === '-'));
 
     if (interval) {
+      // The parentheses keep a window frame from reading the stand-in as an interval's text.
+      emit('(');
       emitValue({ Interval: interval.value });
+      emit(')');
       i = interval.end - 1;
     } else if (token.kind === 'string') {
       let { text } = token;
