@@ -1,4 +1,4 @@
-import { callAggregate, callFunction, castTo, functionKind } from '../../functions/index.ts';
+import { callAggregate, callFunction, castTo, functionKind, unknownFunction } from '../../functions/index.ts';
 import { columnsIn, type Expr, idsOf, literal, sameExpr, sameExprs, TRUE } from '../../plan/expr.ts';
 import type { Measure } from '../../plan/plan.ts';
 import { invalid, unsupported } from '../errors.ts';
@@ -11,7 +11,7 @@ export type Bind = (node: ast.Expr, site: Site) => Expr;
 
 export const GENERATORS = /^(pos)?explode(_outer)?$/;
 /** With three arguments, these take a unit such as DAY first. */
-const TAKE_A_UNIT = /^(timestampadd|timestampdiff|date_?add|date_?diff|timediff)$/;
+const TAKE_A_UNIT = /^(?:timestamp|date_?)(add|diff)$/;
 
 export const nameOf = ({ name }: Pick<ast.FunctionCall, 'name'>) =>
   name.map((part) => part.Identifier.value.toLowerCase()).join('.');
@@ -72,14 +72,16 @@ export function bindCall(call: ast.FunctionCall, site: Site, bind: Bind): Expr {
       'Remove OVER, FILTER, DISTINCT or IGNORE NULLS.',
     );
   }
+  const isGrouping = name === 'grouping' || name === 'grouping_id';
+  if (!kind && !isGrouping && name !== 'extract') throw unknownFunction(name);
   const nodes = argumentsOf(call);
+  const takesUnit = nodes.length === 3 && TAKE_A_UNIT.exec(name);
   const args = nodes.map((node, i) => {
     const { tag, body } = open(node);
-    const isUnit = i === 0 && tag === 'Identifier' && nodes.length === 3 && TAKE_A_UNIT.test(name);
-    return isUnit ? literal(body.value, 'string') : bind(node, site);
+    return takesUnit && i === 0 && tag === 'Identifier' ? literal(body.value, 'string') : bind(node, site);
   });
-  if (name !== 'grouping' && name !== 'grouping_id')
-    return callFunction(name === 'extract' ? 'date_part' : name, args, site.context.now);
+  if (takesUnit) return callFunction(`timestamp${takesUnit[1]}`, args);
+  if (!isGrouping) return callFunction(name === 'extract' ? 'date_part' : name, args, site.context.now);
   if (!site.measures) throw misplaced(name, site);
   return { kind: 'call', name, args, type: name === 'grouping' ? 'tinyint' : 'bigint' };
 }

@@ -31,10 +31,11 @@ const TRIMS = new Map([
 ]);
 /** Each of these makes the parser's tree one level deeper, which its own recursion limit does not notice. */
 const CHAINS =
-  /^(?:[^\w(),:][^\w]*|::|AND|OR|XOR|DIV|IS|IN|NOT|[IR]?LIKE|REGEXP|BETWEEN|AT|COLLATE|OPERATOR|PIVOT|UNPIVOT|:.*)$/;
+  /^(?:[^\w(),:][^\w]*|::|XOR|DIV|IS|IN|NOT|[IR]?LIKE|REGEXP|BETWEEN|AT|COLLATE|OPERATOR|PIVOT|UNPIVOT|:.*)$/;
 const SET_OPERATORS = /^(?:UNION|EXCEPT|INTERSECT|MINUS)$/;
 
-type Level = { separators: readonly string[]; outerChain: number; chain: number };
+/** `chain` counts operators since the last comma, and `connectives` the ANDs and ORs among them. */
+type Level = { separators: readonly string[]; outerChain: number; chain: number; connectives: number };
 
 /**
  * Rewrites Spark's spellings into ones that the parser library reads rightly, and refuses input that would exhaust
@@ -43,7 +44,7 @@ type Level = { separators: readonly string[]; outerChain: number; chain: number 
 export function respell(tokens: readonly Token[]): Piece[] {
   const pieces: Piece[] = [];
   const outer: Level[] = [];
-  let level: Level = { separators: [], outerChain: 0, chain: 0 };
+  let level: Level = { separators: [], outerChain: 0, chain: 0, connectives: 0 };
   let separators: readonly string[] = [];
   let bareValues = false;
 
@@ -56,12 +57,13 @@ export function respell(tokens: readonly Token[]): Piece[] {
 
     if (word === '(' || word === '[' || word === 'CASE') {
       outer.push(level);
-      level = { separators, outerChain: level.outerChain + level.chain, chain: 0 };
+      level = { separators, outerChain: level.outerChain + level.chain, chain: 0, connectives: 0 };
       separators = [];
       checkLimit('nested parentheses', outer.length, () => token.span);
     } else if (word === ')' || word === ']' || word === 'END') level = outer.pop() ?? level;
-    else if (word === ',' || word === 'WHEN') level.chain = 0;
+    else if (word === ',' || word === 'WHEN') level.chain = level.connectives = 0;
     if (SET_OPERATORS.test(word)) level.outerChain++;
+    else if (word === 'AND' || word === 'OR') level.chain = ++level.connectives;
     else if (word !== ']' && CHAINS.test(word)) level.chain++;
     checkLimit('chained operators', level.outerChain + level.chain, () => token.span);
 
