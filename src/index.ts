@@ -12,6 +12,7 @@ export { ENGINE_NAMES, type EngineName, type PathConfig, type Settings, type Tab
 export type { Cell, Field, Row, SqlType } from './core/types.ts';
 export { engineNamed } from './engines/registry.ts';
 export { functionNames } from './functions/index.ts';
+export * from './jobs/duplicates/index.ts';
 export { RANK_STEPS, type RankStep, rankStatement, type UsageSource } from './jobs/rank/statements.ts';
 export type { ServiceName, ServiceStatus, Services } from './services/manage.ts';
 export { openServices } from './services/open.ts';

@@ -1,0 +1,55 @@
+/** The Kafka client, with what it needs to run on Node 20. Everything else imports it from here. */
+import { type Base, compressionsAlgorithms } from '@platformatic/kafka';
+import { decompress } from 'fzstd';
+import { InputError } from '../../../core/errors.ts';
+import { type TlsFiles, tlsOptions } from '../tls.ts';
+
+export * as kafka from '@platformatic/kafka';
+
+if (!('withResolvers' in Promise)) {
+  const withResolvers = () => {
+    const resolvers = {};
+    const promise = new Promise((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
+    return { promise, ...resolvers };
+  };
+  Object.defineProperty(Promise, 'withResolvers', { value: withResolvers, configurable: true, writable: true });
+}
+
+function unzstd(data: Buffer): Buffer {
+  const { buffer, byteOffset, byteLength } = decompress(data);
+  return Buffer.from(buffer, byteOffset, byteLength);
+}
+
+const { none, gzip, snappy, lz4, zstd } = compressionsAlgorithms;
+/** By the number that a record batch gives its codec. */
+export const DECOMPRESSORS: readonly ((data: Buffer) => Buffer)[] = [
+  ...[none, gzip, snappy, lz4].map((codec) => codec.decompressSync),
+  zstd.available ? zstd.decompressSync : unzstd,
+];
+
+export type SaslMechanism = 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512';
+
+export type KafkaAccess = Readonly<{
+  /** `host:port` of one or more brokers. */
+  brokers: readonly string[];
+  /** `{}` trusts the system's authorities. */
+  tls?: TlsFiles;
+  sasl?: Readonly<{ mechanism: SaslMechanism; username: string; password: string }>;
+}>;
+
+function checkBroker(address: string): string {
+  const match = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::(\d+))?$/i.exec(address);
+  if (match && Number(match[1] ?? 9092) < 65_536) return address;
+  // The address is not shown: a wrong one may hold a password.
+  throw new InputError({ code: 'invalid-broker', message: 'A broker is written as HOST:PORT.' });
+}
+
+/** The collector does its own retrying, from the store's positions. */
+export const clientOptions = ({ brokers, tls, sasl }: KafkaAccess): ConstructorParameters<typeof Base>[0] => ({
+  clientId: 'riffle',
+  bootstrapBrokers: brokers.map(checkBroker),
+  tls: tls && tlsOptions(tls),
+  sasl,
+  connectTimeout: 10_000,
+  retries: 0,
+});
