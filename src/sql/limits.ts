@@ -4,7 +4,7 @@ import { QueryError, type Span } from '../core/errors.ts';
 const SQL_LIMITS = {
   characters: 1_000_000,
   'nested parentheses': 100,
-  'chained operators': 800,
+  'chained operators': 600,
   'nested expressions': 250,
   'table references and subqueries': 500,
   'grouping sets': 4_096,

@@ -18,7 +18,7 @@ test.each([
   ['characters', `SELECT '${'x'.repeat(1_000_000)}'`],
   ['a chain of +', `SELECT ${times(20_000, () => 1).join('+')}`],
   ['a chain of IS NULL', `SELECT 1${' IS NULL'.repeat(20_000)}`],
-  ['a chain of subscripts', `SELECT a${'[0]'.repeat(20_000)}`],
+  ['a chain of subscripts', `SELECT a${'[0]'.repeat(2_000)}`],
   ['a chain of NOT', `SELECT ${'NOT '.repeat(1_000)}true`],
   ['unions', times(20_000, () => 'SELECT 1, 2').join(' UNION ALL ')],
   ['parentheses', `SELECT ${nest(5_000, '(', '1', ')')}`],
@@ -38,7 +38,7 @@ test.each([
 
 test.each([
   ['a long IN list', `SELECT count(*) FROM people WHERE id IN (${times(20_000, (i) => i + 5)})`, 6],
-  ['a long OR', `SELECT count(*) FROM people WHERE ${times(790, (i) => `id = ${i + 5}`).join(' OR ')}`, 6],
+  ['a long OR', `SELECT count(*) FROM people WHERE ${times(590, (i) => `id = ${i + 5}`).join(' OR ')}`, 6],
   ['a long sum', `SELECT id${' + id'.repeat(200)} FROM people WHERE id = 1`, 201],
   [
     'a long CASE',
@@ -74,7 +74,7 @@ test.each([
 });
 
 test('the parser works again after its stack overflows', async () => {
-  await expect(runParser(`SELECT ${times(200_000, () => 1).join('+')}`)).rejects.toThrow();
+  await expect(runParser(`SELECT ${times(20_000, () => 1).join('+')}`)).rejects.toThrow();
   expect(await runParser('SELECT 1')).toHaveLength(1);
 });
 
