@@ -11,21 +11,23 @@ export const command = new Command('demo').description('compare the engines on a
 addEngineOption(command, 'engines, with commas (default: all that are available)');
 example(command, 'riffle demo');
 
+const SERVICES = ['hadoop', 'spark'] as const;
+
 /** Tables this small would need no shuffle, which is what the demo is there to show. */
 const TUNING = { reducers: 2, splitBytes: 4096, broadcastBytes: 0 };
 
 command.action(({ engine }: EngineFlags) =>
   withRiffle({ data: DEMO.data, ...TUNING }, async (riffle, run) => {
     const paint = painterFor(process.stdout);
-    const missing = new Set<EngineName>();
+    const missing = new Set<string>();
     for (const { title, sql } of DEMO.queries) {
       await print(`${paint(['bold', 'inverse'], ` ${title} `)}\n${sql}\n\n`);
       const { report } = await riffle.compare(sql, { ...run, engines: engine, maxRows: 6 });
-      for (const name of Object.keys(report.unavailable ?? {})) missing.add(name as EngineName);
+      for (const name of Object.keys(report.unavailable ?? {})) missing.add(name);
       process.exitCode ||= exitStatusOfReport(report);
       await print(`${await reportText({ ...report, unavailable: {} }, paint)}\n`);
     }
-    await print(`${paint(['bold', 'inverse'], ' Next ')}\n${nextSteps([...missing])}`);
+    await print(`${paint(['bold', 'inverse'], ' Next ')}\n${nextSteps(SERVICES.filter((name) => missing.has(name)))}`);
   }),
 );
 

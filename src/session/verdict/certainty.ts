@@ -126,6 +126,7 @@ export class Certainty {
   async #window({ input, partitionBy, orderBy, calls }: Window, bounds: Bounds): Promise<Certain> {
     const sets = await this.of(input);
     const keys = [...partitionBy, ...orderBy.map(({ column }) => column)];
+    const tied = idsOf([...partitionBy, ...this.#probe.deciding(orderBy).map(({ column }) => column)]);
     const sensitive = calls.filter((call) => dependsOnRowOrder(call.name) || countsRows(call));
     const deepest = Math.max(
       ...sensitive.map(({ name, column }) => (name === 'row_number' && bounds.get(column.id)) || Infinity),
@@ -144,7 +145,7 @@ export class Certainty {
           set,
           computable(set).filter((call) => !sensitive.includes(call)),
         ),
-        plus(idsOf(keys), computable(idsOf(keys))),
+        plus(tied, computable(tied)),
       ];
     });
   }
@@ -153,8 +154,8 @@ export class Certainty {
     const sets = await this.of(input);
     const cuts = [...(offset > 0 ? [offset] : []), ...(limit === undefined ? [] : [offset + limit])];
     if (cuts.length === 0) return sets;
-    const columns = keys.map(({ column }) => column);
-    const ordered = covering(sets, columns);
+    const columns = this.#probe.deciding(keys).map(({ column }) => column);
+    const ordered = covering(sets, keys.map(({ column }) => column));
     if (ordered.length === 0) return sets.slice(0, 1).map(() => new Set());
     const straddles = cuts.map((cut) => `tie_first <= ${cut} AND ${cut} < tie_last`).join(' OR ');
     if (!(await this.#probe.hasTies(input, [], keys, straddles))) return ordered;
@@ -163,9 +164,7 @@ export class Certainty {
         ? `Rows tie on ${columns.map(({ name }) => name).join(', ')} where LIMIT or OFFSET cuts, so any of them may be kept.`
         : 'LIMIT or OFFSET without ORDER BY may keep any rows.',
     );
-    // Where noise decides a floating key's order, it decides which later keys are kept too.
-    const noisyAt = columns.findIndex((column) => this.#probe.isNoisy(column));
-    return [idsOf(noisyAt < 0 ? columns : columns.slice(0, noisyAt + 1))];
+    return [idsOf(columns)];
   }
 }
 

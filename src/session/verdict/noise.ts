@@ -13,8 +13,10 @@ const SPREADS = /^(var|std|covar|corr|skew|kurt)/;
 const callsOf = (plan: Plan): readonly (Measure | WindowCall)[] =>
   plan.kind === 'aggregate' ? plan.measures : plan.kind === 'window' ? plan.calls : [];
 
-const isFloatingSum = ({ name, column }: Measure | WindowCall) =>
-  isFloating(column.type) && (ADDS_UP.test(name) || SPREADS.test(name));
+/** Whole numbers of up to 32 bits add up exactly, even in a double. */
+const isFloatingSum = ({ name, args, column }: Measure | WindowCall) =>
+  isFloating(column.type) &&
+  (SPREADS.test(name) || (ADDS_UP.test(name) && args.some(({ type }) => isFloating(type) || type === 'bigint')));
 
 export const sumsFloats = ({ plan }: Query) => nodesOf(plan).some((node) => callsOf(node).some(isFloatingSum));
 

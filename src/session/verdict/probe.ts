@@ -21,16 +21,22 @@ export class Probe {
     this.#sumsFloats = sumsFloats;
   }
 
-  isNoisy({ type }: Column): boolean {
+  /** The keys that decide the order on every engine. Those after a noisy one break its ties on some engines only. */
+  deciding(orderBy: readonly SortKey[]): readonly SortKey[] {
+    const noisyAt = orderBy.findIndex(({ column }) => this.#isNoisy(column));
+    return noisyAt < 0 ? orderBy : orderBy.slice(0, noisyAt + 1);
+  }
+
+  #isNoisy({ type }: Column): boolean {
     return this.#sumsFloats && isFloating(type);
   }
 
   /** The input's rows with `tie_first` and `tie_last`: the places, from 1, that a row and those tied with it may take. */
   placed(input: Plan, partitionBy: readonly Column[], orderBy: readonly SortKey[]): string {
     const partition = partitionBy.length > 0 ? `PARTITION BY ${partitionBy.map(aliasOf).join(', ')}` : '';
-    const keys = orderBy.map((key) => {
+    const keys = this.deciding(orderBy).map((key) => {
       const alias = aliasOf(key.column);
-      return this.isNoisy(key.column) ? sortKeySql(key).replace(alias, coarse(alias)) : sortKeySql(key);
+      return this.#isNoisy(key.column) ? sortKeySql(key).replace(alias, coarse(alias)) : sortKeySql(key);
     });
     const window = `(${partition} ${keys.length > 0 ? `ORDER BY ${keys.join(', ')}` : ''})`;
     const places = `rank() OVER ties AS tie_first, count(*) OVER ties AS tie_last`;
