@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { InputError, spellingHint } from '../../core/errors.ts';
 import { duckdbName, duckdbString } from '../../core/quote.ts';
 import type { Field } from '../../core/types.ts';
-import { jsonRowSql, jsonSql, textSql } from './values.ts';
+import { jsonRowSql, jsonSql, textSql } from '../../embedded/values.ts';
 
 export const FORMATS = ['table', 'csv', 'tsv', 'json', 'jsonl', 'parquet'] as const;
 export type Format = (typeof FORMATS)[number];

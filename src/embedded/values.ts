@@ -1,5 +1,5 @@
 // How a value looks, as DuckDB expressions. Every format and the library's rows are built from these two.
-import { digitsOf, elementOf, isArray, isDecimal, isFloating, type SqlType } from '../../core/types.ts';
+import { digitsOf, elementOf, isArray, isDecimal, isFloating, type SqlType } from '../core/types.ts';
 
 /** The value's text, or NULL. */
 export function textSql(value: string, type: SqlType): string {
