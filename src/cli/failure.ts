@@ -12,10 +12,8 @@ export const exitStatusOf = ({ name }: ErrorReport) =>
 export function reportFailure(thrown: unknown): void {
   // The reader has all it wanted, as with `| head`.
   if ((thrown as NodeJS.ErrnoException | undefined)?.code === 'EPIPE') return;
-  if (thrown instanceof Interrupted) {
-    process.exitCode = thrown.exitStatus;
-    return;
-  }
+  // Clean-up is done, but output that nobody reads would keep the process waiting.
+  if (thrown instanceof Interrupted) process.exit(thrown.exitStatus);
   const error = thrown instanceof RiffleError ? thrown : new InternalError(messageOf(thrown), thrown);
   process.stderr.write(errorText(error.toJSON(), process.stderr));
   if (error instanceof InternalError) process.stderr.write(`${inspect(error.cause ?? error)}\n`);

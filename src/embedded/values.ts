@@ -1,17 +1,14 @@
 // How a value looks, as DuckDB expressions. Every format and the library's rows are built from these two.
-import { digitsOf, elementOf, isArray, isDecimal, isFloating, type SqlType } from '../core/types.ts';
+import { elementOf, isArray, isDecimal, isFloating, type SqlType } from '../core/types.ts';
+import { castSql } from '../functions/index.ts';
 
 /** The value's text, or NULL. */
 export function textSql(value: string, type: SqlType): string {
   if (isArray(type)) return `CASE WHEN ${value} IS NOT NULL THEN ${jsonSql(value, type)} END`;
-  const plain = `${value}::VARCHAR`;
-  if (isFloating(type)) {
-    const special = `WHEN isnan(${value}) THEN 'NaN' WHEN ${value} > 0 THEN 'Infinity' WHEN ${value} < 0 THEN '-Infinity'`;
-    return `CASE WHEN isfinite(${value}) THEN ${plain} ${special} END`;
-  }
-  // DuckDB prints `.50` when a decimal has no room for a whole part.
-  const isFraction = isDecimal(type) && digitsOf(type).precision === digitsOf(type).scale;
-  return isFraction ? `replace(${plain}, '.', '0.')` : plain;
+  if (!isFloating(type)) return castSql(value, type, 'string');
+  // Spark's `1.0E7` is many times slower to print than these digits, which JSON can hold as they are.
+  const special = `WHEN isnan(${value}) THEN 'NaN' WHEN ${value} > 0 THEN 'Infinity' WHEN ${value} < 0 THEN '-Infinity'`;
+  return `CASE WHEN isfinite(${value}) THEN ${value}::VARCHAR ${special} END`;
 }
 
 /** The value as JSON text; never NULL. */

@@ -2,6 +2,8 @@ import type { EngineName } from '../core/settings.ts';
 import type { Engine, RunContext } from '../engines/engine.ts';
 import { loadEngine } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
+import { nodesOf, orderOf } from '../plan/walk.ts';
+import { mayBeRevised } from '../tables/index.ts';
 import type { FormatOptions } from './output/formats.ts';
 import { storeRows } from './output/rows.ts';
 import { type Prepared, prepare } from './planning.ts';
@@ -28,10 +30,20 @@ export async function runOn(name: EngineName, { query, fail }: Prepared, run: Ru
   return { ...(await engine.run(query, context).catch(fail)), startedAt };
 }
 
+/** Runs a query on one engine, without a trace. */
+export async function execute(name: EngineName, prepared: Prepared, run: Run): Promise<ResultSource> {
+  const { relation } = await runOn(name, prepared, run, false);
+  if (name !== 'duckdb') return { ...prepared, relation };
+  const { query } = prepared;
+  // Rows that are only filtered keep their files' order. A join has none to keep, and can make many rows from few.
+  const isUnordered = orderOf(query).length === 0 && nodesOf(query.plan).some(({ kind }) => kind === 'join');
+  return { ...prepared, relation, isUnordered, isProvisional: mayBeRevised(query) };
+}
+
 /** Computes a source's rows into a temporary table, and gives the source that reads them from there. */
 export async function storeResult(source: ResultSource, table: string, { workspace }: Run) {
   const rowCount = await storeRows(workspace, table, source.relation).catch(source.fail);
-  return { ...source, relation: `FROM ${table}`, rowCount, isProvisional: false };
+  return { ...source, relation: `FROM ${table}`, rowCount, isProvisional: false, isUnordered: false };
 }
 
 /** Lets an engine write to HDFS itself, so that the rows never come to this machine. Gives nothing if it cannot. */

@@ -22,6 +22,8 @@ export type ResultSource = Readonly<{
   rowCount?: number;
   /** Whether a late value may yet change a table's inferred types. If so, no bytes go out before the last row is in. */
   isProvisional?: boolean;
+  /** Whether the rows have no order at all, so that each thread may write its own as soon as it has them. */
+  isUnordered?: boolean;
   /** The files and folders that the query read. */
   inputs: readonly string[];
   /** Rejects with a failure's real cause, such as the line of a file that cannot be read. */
@@ -86,7 +88,8 @@ export class Result implements AsyncIterable<Row> {
 
   /** Writes the result to a stream, which is left open. */
   async write(stream: NodeJS.WritableStream, options: FormatOptions): Promise<void> {
-    for await (const block of this.bytes(options)) await writeTo(stream, block, 'the result');
+    const { signal } = this.#run.workspace;
+    for await (const block of this.bytes(options)) await writeTo(stream, block, 'the result', signal);
   }
 
   /**
@@ -114,7 +117,7 @@ export class Result implements AsyncIterable<Row> {
 
   async #copy(path: string, { selectList, options, whenEmpty }: Encoding): Promise<void> {
     const select = `SELECT ${selectList} FROM (${this.#source.relation})`;
-    const copy = `COPY (${select}) TO ${duckdbString(path)} (${options}, USE_TMP_FILE false)`;
+    const copy = `COPY (${select}) TO ${duckdbString(path)} (${options}, USE_TMP_FILE false, PRESERVE_ORDER ${!this.#source.isUnordered})`;
     const count = await readCount(this.#run.workspace, copy);
     if (count === 0 && whenEmpty !== undefined) await writeFile(path, whenEmpty);
   }

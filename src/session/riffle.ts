@@ -4,9 +4,8 @@ import type { Field } from '../core/types.ts';
 import { engineNamed } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
 import { fieldsOf } from '../plan/walk.ts';
-import { mayBeRevised } from '../tables/index.ts';
 import { chooseEngines, compareEngines, type EngineStatus, engineStatuses } from './compare.ts';
-import { runOn, saveOnCluster, storeResult } from './execute.ts';
+import { execute, saveOnCluster, storeResult } from './execute.ts';
 import { checkDestination, inputsOf } from './output/destination.ts';
 import { type FormatOptions, withFormatOf } from './output/formats.ts';
 import { planStatement, prepare, tablesOf, untilTypesSettle } from './planning.ts';
@@ -160,9 +159,7 @@ export class Riffle {
 
   async #execute(planned: Query, run: Run, options: QueryOptions): Promise<ResultSource> {
     const engine = engineOf(options);
-    const prepared = await prepare(planned, run, this.#usesCopies([engine]));
-    const { relation } = await runOn(engine, prepared, run, false);
-    return { ...prepared, relation, isProvisional: engine === 'duckdb' && mayBeRevised(prepared.query) };
+    return execute(engine, await prepare(planned, run, this.#usesCopies([engine])), run);
   }
 
   #begin<T>(

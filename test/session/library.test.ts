@@ -4,7 +4,7 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { DEMO, InputError, QueryError, Riffle } from '../../src/index.ts';
 import { folderWith } from '../support/files.ts';
 
-const riffle = new Riffle({ data: DEMO.data, cache: false });
+const riffle = new Riffle({ data: DEMO.data, cache: false, memoryBytes: 2 ** 28 });
 afterAll(() => riffle.close());
 
 const rowsOf = async (statement, from = riffle) => (await from.query(statement)).toArray();
@@ -101,7 +101,7 @@ test('closing stops open runs and leaves no scratch files', async () => {
   const scratch = folderWith();
   vi.stubEnv('TMPDIR', scratch);
   onTestFinished(() => vi.unstubAllEnvs());
-  const own = new Riffle({ data: DEMO.data, cache: false });
+  const own = new Riffle({ data: DEMO.data, cache: false, memoryBytes: 2 ** 28 });
   const rows = (await own.query(ENDLESS)).rows();
   await rows.next();
   await own.close();

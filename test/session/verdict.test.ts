@@ -109,8 +109,8 @@ describe('equal results agree', () => {
 
 describe('several right answers are undetermined', () => {
   test.each([
-    [/tie on score/, `SELECT * FROM ${SCORES} ORDER BY score LIMIT 2`, "SELECT translate(c0, 'bc', 'cb'), c1 FROM r"],
-    [/tie on score/, `SELECT name FROM ${SCORES} ORDER BY score LIMIT 9 OFFSET 2`, "SELECT translate(c0, 'bc', 'cb') FROM r"],
+    [/tie in ORDER BY/, `SELECT * FROM ${SCORES} ORDER BY score LIMIT 2`, "SELECT translate(c0, 'bc', 'cb'), c1 FROM r"],
+    [/tie in ORDER BY/, `SELECT name FROM ${SCORES} ORDER BY score LIMIT 9 OFFSET 2`, "SELECT translate(c0, 'bc', 'cb') FROM r"],
     [/without ORDER BY/, `SELECT * FROM ${SCORES} LIMIT 1`, "VALUES ('d', 3)"],
     [/without ORDER BY/, `SELECT sum(score) FROM (SELECT * FROM ${SCORES} LIMIT 1)`, 'SELECT 3::BIGINT'],
     [/row_number/, `SELECT name, row_number() OVER (ORDER BY score) FROM ${SCORES}`, "SELECT translate(c0, 'bc', 'cb'), c1 FROM r"],

@@ -1,14 +1,34 @@
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { isNode, LineCounter, parseDocument } from 'yaml';
+import { isNode, Lexer, LineCounter, Parser, parseDocument } from 'yaml';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { Settings, TableOptions } from '../../core/settings.ts';
 import { readTextFile } from '../text-file.ts';
 import { parseSettings } from './schema.ts';
 
+const MAX_DEPTH = 50;
+
+const refuse = (place: string, fault: string) => new InputError({ code: 'bad-yaml', message: `${place}: ${fault}.` });
+
+/** Building a document recurses, and V8 can abort rather than throw when that uses up the stack. */
+function isTooDeep(text: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) return true;
+  }
+  return false;
+}
+
+/** A section with nothing under it, as when its lines are commented out, sets nothing. */
+const withoutBlanks = (given: unknown) =>
+  given?.constructor === Object ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== '')) : given;
+
 export async function readSettingsFile(file: string): Promise<Settings> {
+  const text = await readTextFile(file);
+  if (isTooDeep(text)) throw refuse(file, `it is nested more than ${MAX_DEPTH} deep`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readTextFile(file), {
+  const document = parseDocument(text, {
     schema: 'failsafe',
     merge: true,
     lineCounter,
@@ -16,7 +36,6 @@ export async function readSettingsFile(file: string): Promise<Settings> {
     logLevel: 'error',
   });
   const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
-  const refuse = (place: string, fault: string) => new InputError({ code: 'bad-yaml', message: `${place}: ${fault}.` });
   const [error] = document.errors;
   if (error) throw refuse(at(error.pos[0]), error.message);
   let given: unknown;
@@ -25,7 +44,7 @@ export async function readSettingsFile(file: string): Promise<Settings> {
   } catch (cause) {
     throw refuse(file, messageOf(cause));
   }
-  const settings = parseSettings(given || {}, (path) => {
+  const settings = parseSettings(withoutBlanks(given || {}), (path) => {
     const node = document.getIn(path, true);
     return isNode(node) ? at(node.range?.[0]) : file;
   });

@@ -161,7 +161,7 @@ export class Certainty {
     if (!(await this.#probe.hasTies(input, [], keys, straddles))) return ordered;
     this.reasons.add(
       keys.length > 0
-        ? `Rows tie on ${columns.map(({ name }) => name).join(', ')} where LIMIT or OFFSET cuts, so any of them may be kept.`
+        ? 'Rows tie in ORDER BY where LIMIT or OFFSET cuts, so any of them may be kept.'
         : 'LIMIT or OFFSET without ORDER BY may keep any rows.',
     );
     return [idsOf(columns)];

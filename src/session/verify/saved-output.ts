@@ -90,7 +90,8 @@ async function storeFields(
 async function dropHeader(columns: readonly Field[], workspace: Workspace): Promise<void> {
   const isName = columns.map(({ name }, i) => {
     const field = `lower(fields[${i + 1}])`;
-    const own = duckdbString(name.toLowerCase());
+    // A number is named after itself, so it would pass for its own header.
+    const own = duckdbString(Number.isNaN(Number(name)) ? name.toLowerCase() : `_c${i}`);
     return `(${field} IN (${own}, '_c${i}') OR regexp_replace(${field}, '^\\w+\\.', '') = ${own})`;
   });
   await workspace.rows(
