@@ -27,6 +27,9 @@ function throwOnExit(command: Command): void {
   command.commands.forEach(throwOnExit);
 }
 
+/** A query that starts with a `--` comment would be taken for an option. */
+const shieldComment = (arg: string) => (/^--(?![\w-]+=).*\n/s.test(arg) ? ` ${arg}` : arg);
+
 const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
 const program = new Command('riffle').description(description).version(version).enablePositionalOptions();
 example(program, 'riffle demo', 'riffle query "SELECT count(*) FROM rating" --data demo/data');
@@ -38,7 +41,7 @@ try {
   const asked = COMMANDS.get(process.argv[2] ?? '');
   for (const load of asked ? [asked] : COMMANDS.values()) program.addCommand((await load()).command);
   throwOnExit(program);
-  await program.parseAsync();
+  await program.parseAsync(process.argv.map(shieldComment));
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
   else reportFailure(error);

@@ -3,7 +3,7 @@ import { Writable } from 'node:stream';
 import { InputError } from '../core/errors.ts';
 import type { Report, TableNote } from '../core/report.ts';
 import { formatOfPath, type Result, type Riffle, type Statement, writeAtomically, writeTo } from '../index.ts';
-import { EXIT, exitStatusOf } from './failure.ts';
+import { EXIT, exitStatusOf, ReaderGone } from './failure.ts';
 import type { JobFlags, OutputFlags } from './options.ts';
 import { stopProgress } from './progress.ts';
 import { printableLines } from './render/error.ts';
@@ -13,7 +13,9 @@ import type { CommandRun } from './run.ts';
 /** Writes text to standard output, as it is. */
 export function print(text: string | Buffer): Promise<void> {
   if (process.stdout.isTTY) stopProgress();
-  return writeTo(process.stdout, text, 'standard output');
+  return writeTo(process.stdout, text, 'standard output').catch((error) => {
+    throw error.code === 'EPIPE' ? new ReaderGone() : error;
+  });
 }
 
 /** Writes a line to standard error. */

@@ -13,10 +13,24 @@ const NO_SPARK = ['--spark-remote', 'sc://127.0.0.1:1'];
 test('flags are laid over riffle.yaml, in an awkward folder and time zone', async () => {
   const name = `it's "a", [b] *`;
   const root = folderWith({
-    [`${name}/riffle.yaml`]: 'tables:\n  t:\n    path: t.data\n    header: false\n    columns: at timestamp, zip string\n',
+    [`${name}/riffle.yaml`]:
+      'tables:\n  t:\n    path: t.data\n    header: false\n    columns: at timestamp, zip string\n',
     [`${name}/t.data`]: '2021-03-14 02:30:00\x0101002\n2020-01-01 00:00:00\x019\n',
   });
-  const args = ['query', '-f', '-', '--set', 't.delimiter=ctrl-a', '-p', 'zip=01002', '-p', 'n:=2', '--format', 'csv', '--no-header'];
+  const args = [
+    'query',
+    '-f',
+    '-',
+    '--set',
+    't.delimiter=ctrl-a',
+    '-p',
+    'zip=01002',
+    '-p',
+    'n:=2',
+    '--format',
+    'csv',
+    '--no-header',
+  ];
   const input = 'SELECT at, zip, :n + 1 FROM t WHERE zip = :zip;';
   const run = await riffle(args, { cwd: join(root, name), input, env: { TZ: 'America/New_York' } });
   expect(run).toMatchObject({ exitCode: 0, stderr: '', stdout: '2021-03-14 02:30:00,01002,3\n' });
@@ -25,7 +39,9 @@ test('flags are laid over riffle.yaml, in an awkward folder and time zone', asyn
 test('a bad query gives 2, with position, caret and hint', async () => {
   const { exitCode, stdout, stderr } = await riffle(['query', 'SELECT agee FROM users', ...DATA]);
   expect([exitCode, stdout]).toEqual([2, '']);
-  expect(stderr).toMatch(/^error at line 1, column 8: .*\n {2}SELECT agee FROM users\n {9}\^{4}\nhint: Did you mean "age"\?\n$/);
+  expect(stderr).toMatch(
+    /^error at line 1, column 8: .*\n {2}SELECT agee FROM users\n {9}\^{4}\nhint: Did you mean "age"\?\n$/,
+  );
 });
 
 test.each([
@@ -47,14 +63,30 @@ test('a query may start with a comment', async () => {
 
 test('every command has an example in its help', async () => {
   const { stdout } = await riffle(['--help']);
-  const names = [...stdout.split('Commands:')[1].split('\n\n')[0].matchAll(/^ {2}(?!help)(\w+)/gm)].map(([, name]) => name);
-  expect(names).toEqual(expect.arrayContaining(['query', 'compare', 'explain', 'rank', 'collect', 'duplicates', 'serve', 'services']));
+  const names = [
+    ...stdout
+      .split('Commands:')[1]
+      .split('\n\n')[0]
+      .matchAll(/^ {2}(?!help)([\w-]+)/gm),
+  ].map(([, name]) => name);
+  expect(names).toEqual(
+    expect.arrayContaining(['query', 'compare', 'explain', 'rank', 'collect', 'duplicates', 'serve', 'services']),
+  );
   const helps = await Promise.all(names.map((name) => riffle([name, '--help'])));
   for (const [i, help] of helps.entries()) expect(help.stdout).toMatch(new RegExp(`Examples?:\\n.*riffle ${names[i]}`));
 });
 
 test('compare gives the report of the contract, and 3 when an engine is missing', async () => {
-  const args = ['compare', DEMO.queries[0].sql, ...DATA, '--engine', 'duckdb,pipes,spark', ...NO_SPARK, '--format', 'json'];
+  const args = [
+    'compare',
+    DEMO.queries[0].sql,
+    ...DATA,
+    '--engine',
+    'duckdb,pipes,spark',
+    ...NO_SPARK,
+    '--format',
+    'json',
+  ];
   const { exitCode, stdout } = await riffle(args);
   const { result, verdict, runs } = JSON.parse(stdout);
   expect([exitCode, verdict.status, result.rowCount, result.truncated]).toEqual([3, 'undetermined', 5, false]);
@@ -67,21 +99,29 @@ test('the demo shows real records at each step of the chain', async () => {
   const { exitCode, stdout } = await riffle(['demo', '--engine', 'duckdb,pipes']);
   const [, line] = /map in +200 +(\d.*)/.exec(stdout);
   expect(readFileSync(join(DEMO.data, 'users.csv'), 'utf8').split('\n')).toContain(line);
-  expect(stdout).toMatch(/map out .*occupation=\w+ → [\s\S]*reducer 1 [\s\S]*reduce in [\s\S]*reduce out [\s\S]*Verdict {2}agree/);
+  expect(stdout).toMatch(
+    /map out .*occupation=\w+ → [\s\S]*reducer 1 [\s\S]*reduce in [\s\S]*reduce out [\s\S]*Verdict {2}agree/,
+  );
   expect(exitCode).toBe(0);
 });
 
 test('explain needs no server', async () => {
   const { stdout } = await riffle(['explain', DEMO.queries[0].sql, ...DATA, ...NO_SPARK]);
-  expect(stdout).toMatch(/^Plan\n[\s\S]*^MapReduce: 1 job[\s\S]*map users:[\s\S]*-mapper[\s\S]*^Spark\n[\s\S]*groupBy/m);
+  expect(stdout).toMatch(
+    /^Plan\n[\s\S]*^MapReduce: 1 job[\s\S]*map users:[\s\S]*-mapper[\s\S]*^Spark\n[\s\S]*groupBy/m,
+  );
 });
 
 test('verify gives 1 for a difference, and writes JUnit XML', async () => {
   const folder = folderWith({ 'a.sql': 'SELECT 1', 'a.out': '1\n', 'b.sql': "SELECT '<&>'", 'b.out': '\x02\n' });
-  const { exitCode, stdout } = await riffle(['verify', '.', '--engine', 'duckdb', '--junit', 'junit.xml'], { cwd: folder });
+  const { exitCode, stdout } = await riffle(['verify', '.', '--engine', 'duckdb', '--junit', 'junit.xml'], {
+    cwd: folder,
+  });
   expect(exitCode).toBe(1);
   expect(stdout).toContain('2 files: 1 agree, 1 differ');
-  expect(readFileSync(join(folder, 'junit.xml'), 'utf8')).toMatch(/tests="2" failures="1"[\s\S]*<failure [\s\S]*&#60;&#38;&#62;/);
+  expect(readFileSync(join(folder, 'junit.xml'), 'utf8')).toMatch(
+    /tests="2" failures="1"[\s\S]*<failure [\s\S]*&#60;&#38;&#62;/,
+  );
 });
 
 test('a closed pipe ends the run quietly', async () => {

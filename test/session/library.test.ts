@@ -12,16 +12,30 @@ const rowsOf = async (statement, from = riffle) => (await from.query(statement))
 const ENDLESS = 'SELECT a.userid, b.userid, c.userid FROM rating a, rating b, rating c';
 
 test('parameters are values of their own type, never SQL', async () => {
-  const parameters = { text: "'; --", small: 5, big: 2 ** 40, exact: 2n ** 62n, half: 0.5, yes: true, none: null, at: new Date('2020-01-31T10:00:00Z') };
+  const parameters = {
+    text: "'; --",
+    small: 5,
+    big: 2 ** 40,
+    exact: 2n ** 62n,
+    half: 0.5,
+    yes: true,
+    none: null,
+    at: new Date('2020-01-31T10:00:00Z'),
+  };
   const result = await riffle.query({ sql: `SELECT ${Object.keys(parameters).map((name) => `:${name}`)}`, parameters });
   expect(result.columns.map(({ type }) => type).join()).toBe('string,int,bigint,bigint,double,boolean,void,timestamp');
-  expect(await result.toArray()).toEqual([["'; --", 5, 2 ** 40, '4611686018427387904', 0.5, true, null, '2020-01-31 10:00:00']]);
+  expect(await result.toArray()).toEqual([
+    ["'; --", 5, 2 ** 40, '4611686018427387904', 0.5, true, null, '2020-01-31 10:00:00'],
+  ]);
   await expect(rowsOf({ sql: 'SELECT :x', parameters: { x: 2n ** 63n } })).rejects.toThrow(InputError);
   await expect(rowsOf('SELECT :x')).rejects.toThrow(QueryError);
 });
 
 test('errors are typed and carry their position', async () => {
-  await expect(riffle.check('SELECT\n  agee FROM users')).rejects.toMatchObject({ name: 'QueryError', span: { line: 2, column: 3 } });
+  await expect(riffle.check('SELECT\n  agee FROM users')).rejects.toMatchObject({
+    name: 'QueryError',
+    span: { line: 2, column: 3 },
+  });
   await expect(riffle.query('SELECT 1', { engine: 'sprak' })).rejects.toMatchObject({ hint: 'Did you mean "spark"?' });
   expect(() => new Riffle({ reducers: 0 })).toThrow(InputError);
 });
@@ -40,7 +54,9 @@ test('a signal stops a run with its own reason, and later runs work', async () =
   const controller = new AbortController();
   const onProgress = () => setTimeout(() => controller.abort(reason), 20);
   const sql = `SELECT count(*) FROM rating a, rating b, rating c WHERE a.userid + b.userid < c.movieid`;
-  await expect(riffle.compare(sql, { engines: ['duckdb'], signal: controller.signal, onProgress })).rejects.toBe(reason);
+  await expect(riffle.compare(sql, { engines: ['duckdb'], signal: controller.signal, onProgress })).rejects.toBe(
+    reason,
+  );
   expect(await rowsOf('SELECT 1')).toEqual([[1]]);
 });
 

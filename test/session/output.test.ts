@@ -55,9 +55,14 @@ test('NULL, the empty string and the word NULL stay distinct', async () => {
 });
 
 test('any text survives CSV, JSON and the streamed rows', async () => {
-  const text = fc.string({ unit: fc.oneof(fc.constantFrom(...'",\n\r\t\\\'\0 '), fc.string({ unit: 'grapheme', maxLength: 1 })) });
+  const text = fc.string({
+    unit: fc.oneof(fc.constantFrom(...'",\n\r\t\\\'\0 '), fc.string({ unit: 'grapheme', maxLength: 1 })),
+  });
   const values = fc.sample(text, { seed: 1, numRuns: 200 });
-  const statement = { sql: `VALUES ${values.map((_, i) => `(${i}, :p${i})`).join(', ')}`, parameters: Object.fromEntries(values.map((value, i) => [`p${i}`, value])) };
+  const statement = {
+    sql: `VALUES ${values.map((_, i) => `(${i}, :p${i})`).join(', ')}`,
+    parameters: Object.fromEntries(values.map((value, i) => [`p${i}`, value])),
+  };
   const rows = values.map((value, i) => [i, value]);
   expect(parse(await textOf(statement, 'csv', { header: false })).map(([, value]) => value)).toEqual(values);
   expect(JSON.parse(await textOf(statement, 'json')).rows).toEqual(rows);
@@ -86,8 +91,15 @@ test('text stays text in a spreadsheet', async () => {
 });
 
 test('a table lines up wide characters and spells out control characters', async () => {
-  const columns = [{ name: 'a', type: 'string' }, { name: 'n', type: 'int' }];
-  const table = await formatTable(columns, [['日本語', 1], ['e\u0301', 22], ['\x1b\n', null]]);
+  const columns = [
+    { name: 'a', type: 'string' },
+    { name: 'n', type: 'int' },
+  ];
+  const table = await formatTable(columns, [
+    ['日本語', 1],
+    ['e\u0301', 22],
+    ['\x1b\n', null],
+  ]);
   expect(table.split('\n').slice(2)).toEqual(['日本語       1', 'e\u0301           22', '\\u001b\\n  NULL', '']);
 });
 
@@ -104,7 +116,9 @@ describe('saving', () => {
 
   test('leaves the old file, and nothing else, when the query fails', async () => {
     const folder = folderWith({ 'out.csv': 'old' });
-    await expect(riffle.write('SELECT 1 / (userid - 150) FROM users', join(folder, 'out.csv'))).rejects.toThrow(/by zero/);
+    await expect(riffle.write('SELECT 1 / (userid - 150) FROM users', join(folder, 'out.csv'))).rejects.toThrow(
+      /by zero/,
+    );
     expect(readdirSync(folder)).toEqual(['out.csv']);
     expect(readFileSync(join(folder, 'out.csv'), 'utf8')).toBe('old');
   });
@@ -128,7 +142,9 @@ describe('saving', () => {
   });
 
   test('says why a place cannot be written', async () => {
-    await expect(riffle.write('SELECT 1', join(folderWith(), 'no', 'out.csv'))).rejects.toThrow(/out\.csv: no such file/);
+    await expect(riffle.write('SELECT 1', join(folderWith(), 'no', 'out.csv'))).rejects.toThrow(
+      /out\.csv: no such file/,
+    );
     await expect(riffle.write('SELECT 1', folderWith())).rejects.toThrow(/is a folder/);
     await expect(riffle.write('SELECT 1', '/dev/full')).rejects.toMatchObject({ code: 'disk-full' });
   });

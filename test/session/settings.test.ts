@@ -42,7 +42,10 @@ hadoop:
         delimiter: '\x01',
         header: false,
         nullMarker: 'null',
-        columns: [{ name: 'user id', type: 'int', required: true }, { name: 'price', type: 'decimal(8,2)' }],
+        columns: [
+          { name: 'user id', type: 'int', required: true },
+          { name: 'price', type: 'decimal(8,2)' },
+        ],
         types: { zip: 'string' },
       },
     },
@@ -51,9 +54,12 @@ hadoop:
   });
 });
 
-test.each(['', '# nothing yet\n', 'tables:\nspark:\n  # remote: sc://host\n'])('a file of blanks sets nothing: %j', async (text) => {
-  expect(await load(text)).toEqual({});
-});
+test.each(['', '# nothing yet\n', 'tables:\nspark:\n  # remote: sc://host\n'])(
+  'a file of blanks sets nothing: %j',
+  async (text) => {
+    expect(await load(text)).toEqual({});
+  },
+);
 
 test.each([
   ['data: x\nreducers: 0', /riffle\.yaml:2: reducers must be a whole number from 1 up, not "0"/],
@@ -75,7 +81,11 @@ test('a misspelt name gets the right one', async () => {
 });
 
 test('later settings are laid over earlier ones entry by entry', () => {
-  const base = { reducers: 2, tables: { T: { path: 'a', types: { x: 'int' } } }, spark: { remote: 'sc://a', properties: { p: '1' } } };
+  const base = {
+    reducers: 2,
+    tables: { T: { path: 'a', types: { x: 'int' } } },
+    spark: { remote: 'sc://a', properties: { p: '1' } },
+  };
   const over = { reducers: undefined, tables: { t: { types: { y: 'date' } } }, spark: { properties: { q: '2' } } };
   expect(mergeSettings(base, over)).toEqual({
     reducers: 2,
@@ -85,14 +95,30 @@ test('later settings are laid over earlier ones entry by entry', () => {
 });
 
 test('any file gives settings or an InputError', async () => {
-  const words = 'data tables path types columns header skip delimiter memory reducers hadoop spark properties pathconfig input_dir __proto__ constructor << int true 1 -1 9e99 2G'.split(' ');
+  const words =
+    'data tables path types columns header skip delimiter memory reducers hadoop spark properties pathconfig input_dir __proto__ constructor << int true 1 -1 9e99 2G'.split(
+      ' ',
+    );
   const word = fc.constantFrom(...words);
   const { tree } = fc.letrec((tie) => ({
-    tree: fc.oneof({ maxDepth: 4 }, fc.oneof(word, fc.string(), fc.constant(null)), fc.dictionary(word, tie('tree'), { maxKeys: 2 }), fc.array(tie('tree'), { maxLength: 2 })),
+    tree: fc.oneof(
+      { maxDepth: 4 },
+      fc.oneof(word, fc.string(), fc.constant(null)),
+      fc.dictionary(word, tie('tree'), { maxKeys: 2 }),
+      fc.array(tie('tree'), { maxLength: 2 }),
+    ),
   }));
-  const soup = fc.array(fc.oneof(word, fc.constantFrom(': ', '\n', '\n  ', '- ', '&a ', '*a', '[', '{', '}', '"', '!!set ', '? ', '---\n', '\t')));
+  const soup = fc.array(
+    fc.oneof(
+      word,
+      fc.constantFrom(': ', '\n', '\n  ', '- ', '&a ', '*a', '[', '{', '}', '"', '!!set ', '? ', '---\n', '\t'),
+    ),
+  );
   const path = join(folderWith(), 'riffle.yaml');
-  const texts = fc.oneof(fc.dictionary(word, tree, { maxKeys: 2 }).map((value) => stringify(value)), soup.map((parts) => parts.join('')));
+  const texts = fc.oneof(
+    fc.dictionary(word, tree, { maxKeys: 2 }).map((value) => stringify(value)),
+    soup.map((parts) => parts.join('')),
+  );
   const property = fc.asyncProperty(texts, async (text) => {
     writeFileSync(path, text);
     await loadSettings(path).catch((error) => expect(error).toBeInstanceOf(InputError));

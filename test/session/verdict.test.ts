@@ -34,7 +34,8 @@ const verdictWith = async (sql, fault) => (await reportWith(sql, fault)).verdict
 
 const AGES = 'SELECT userid, age FROM users';
 const SCORES = "(VALUES ('a', 1), ('b', 2), ('c', 2), ('d', 3)) AS t(name, score)";
-const SUMS = "SELECT k, sum(x) FROM (VALUES (1, 0.1D), (1, 0.2D), (2, 1e9D), (3, CAST('NaN' AS DOUBLE))) AS t(k, x) GROUP BY k";
+const SUMS =
+  "SELECT k, sum(x) FROM (VALUES (1, 0.1D), (1, 0.2D), (2, 1e9D), (3, CAST('NaN' AS DOUBLE))) AS t(k, x) GROUP BY k";
 
 describe('a wrong engine is caught', () => {
   test.each([
@@ -51,17 +52,41 @@ describe('a wrong engine is caught', () => {
     ['a tiny number for zero', 'SELECT 0D', 'SELECT 1e-300::DOUBLE'],
     ['the wrong order', `${AGES} ORDER BY age`, 'FROM r ORDER BY n DESC'],
     ['NULL at the wrong end', 'SELECT * FROM VALUES (1), (NULL) AS t(x) ORDER BY x', 'VALUES (1), (NULL)'],
-    ['the wrong order by a hidden key', `SELECT name FROM ${SCORES} ORDER BY score`, "VALUES ('b'), ('a'), ('c'), ('d')"],
-    ['a wrong row under a LIMIT with no tie', `SELECT * FROM ${SCORES} ORDER BY score LIMIT 3`, "VALUES ('a', 1), ('b', 2), ('d', 2)"],
+    [
+      'the wrong order by a hidden key',
+      `SELECT name FROM ${SCORES} ORDER BY score`,
+      "VALUES ('b'), ('a'), ('c'), ('d')",
+    ],
+    [
+      'a wrong row under a LIMIT with no tie',
+      `SELECT * FROM ${SCORES} ORDER BY score LIMIT 3`,
+      "VALUES ('a', 1), ('b', 2), ('d', 2)",
+    ],
     ['a wrong key under a tied LIMIT', `SELECT * FROM ${SCORES} ORDER BY score LIMIT 2`, "VALUES ('b', 2), ('c', 2)"],
-    ['an invented row under a tied LIMIT', `SELECT * FROM ${SCORES} ORDER BY score LIMIT 2`, "VALUES ('a', 1), ('z', 2)"],
+    [
+      'an invented row under a tied LIMIT',
+      `SELECT * FROM ${SCORES} ORDER BY score LIMIT 2`,
+      "VALUES ('a', 1), ('z', 2)",
+    ],
     ['an invented row under a bare LIMIT', `SELECT * FROM ${SCORES} LIMIT 1`, "VALUES ('a', 3)"],
     ['too few rows under a bare LIMIT', `${AGES} LIMIT 5`, 'FROM r LIMIT 4'],
-    ['a wrong count beside any_value', 'SELECT gender, any_value(age), count(*) FROM users GROUP BY 1', 'SELECT c0, 30, c2 + 1 FROM r'],
+    [
+      'a wrong count beside any_value',
+      'SELECT gender, any_value(age), count(*) FROM users GROUP BY 1',
+      'SELECT c0, 30, c2 + 1 FROM r',
+    ],
     ['any_value of a constant', 'SELECT gender, any_value(gender) FROM users GROUP BY 1', "SELECT c0, 'x' FROM r"],
     ['max_by with one best row', `SELECT max_by(name, score) FROM ${SCORES}`, "SELECT 'c'"],
-    ['a wrong name beside a tied row_number', `SELECT name, row_number() OVER (ORDER BY score) FROM ${SCORES}`, "SELECT replace(c0, 'b', 'z'), c1 FROM r"],
-    ['a wrong first row when ties are further down', `SELECT name FROM (SELECT *, row_number() OVER (ORDER BY score) AS n FROM ${SCORES}) WHERE n = 1`, "SELECT 'b'"],
+    [
+      'a wrong name beside a tied row_number',
+      `SELECT name, row_number() OVER (ORDER BY score) FROM ${SCORES}`,
+      "SELECT replace(c0, 'b', 'z'), c1 FROM r",
+    ],
+    [
+      'a wrong first row when ties are further down',
+      `SELECT name FROM (SELECT *, row_number() OVER (ORDER BY score) AS n FROM ${SCORES}) WHERE n = 1`,
+      "SELECT 'b'",
+    ],
     ['a wrong rank', `SELECT name, rank() OVER (ORDER BY score) FROM ${SCORES}`, 'SELECT c0, n::INT FROM r'],
   ])('%s', async (_, sql, fault) => {
     const verdict = await verdictWith(sql, fault);
@@ -70,10 +95,18 @@ describe('a wrong engine is caught', () => {
   });
 
   test('the difference has counts, samples and the column at fault, and names the odd one out', async () => {
-    const { verdict } = await reportWith(AGES, 'SELECT c0, CASE WHEN c0 <= 8 THEN -1 ELSE c1 END FROM r', ['duckdb', 'pipes', 'spark']);
+    const { verdict } = await reportWith(AGES, 'SELECT c0, CASE WHEN c0 <= 8 THEN -1 ELSE c1 END FROM r', [
+      'duckdb',
+      'pipes',
+      'spark',
+    ]);
     expect(verdict.cause).toBe('The results differ: duckdb and spark against pipes.');
     const [{ between, rowCounts, only, columns }] = verdict.differences;
-    expect({ between, rowCounts, columns }).toEqual({ between: ['duckdb', 'pipes'], rowCounts: [200, 200], columns: ['age'] });
+    expect({ between, rowCounts, columns }).toEqual({
+      between: ['duckdb', 'pipes'],
+      rowCounts: [200, 200],
+      columns: ['age'],
+    });
     expect(only[0].count).toBe(8);
     expect(only[1]).toEqual({ count: 8, sample: [1, 2, 3, 4, 5].map((id) => [id, -1]) });
   });
@@ -94,7 +127,11 @@ describe('equal results agree', () => {
   test.each([
     ['in another order', AGES, 'FROM r ORDER BY n DESC'],
     ['with ties in another order', `${AGES} ORDER BY age`, 'FROM r ORDER BY c1, n DESC'],
-    ['with ties on a hidden key in another order', `SELECT name FROM ${SCORES} ORDER BY score`, "FROM r ORDER BY c0 = 'd', c0 <> 'a', n DESC"],
+    [
+      'with ties on a hidden key in another order',
+      `SELECT name FROM ${SCORES} ORDER BY score`,
+      "FROM r ORDER BY c0 = 'd', c0 <> 'a', n DESC",
+    ],
     ['with NULL, NaN and arrays', "SELECT NULL, CAST('NaN' AS DOUBLE), split('a b', ' ')", 'FROM r'],
     ['with no rows', `${AGES} WHERE age < 0 ORDER BY age`, 'FROM r'],
   ])('%s', async (_, sql, fault) => {
@@ -109,16 +146,44 @@ describe('equal results agree', () => {
 
 describe('several right answers are undetermined', () => {
   test.each([
-    [/tie in ORDER BY/, `SELECT * FROM ${SCORES} ORDER BY score LIMIT 2`, "SELECT translate(c0, 'bc', 'cb'), c1 FROM r"],
-    [/tie in ORDER BY/, `SELECT name FROM ${SCORES} ORDER BY score LIMIT 9 OFFSET 2`, "SELECT translate(c0, 'bc', 'cb') FROM r"],
+    [
+      /tie in ORDER BY/,
+      `SELECT * FROM ${SCORES} ORDER BY score LIMIT 2`,
+      "SELECT translate(c0, 'bc', 'cb'), c1 FROM r",
+    ],
+    [
+      /tie in ORDER BY/,
+      `SELECT name FROM ${SCORES} ORDER BY score LIMIT 9 OFFSET 2`,
+      "SELECT translate(c0, 'bc', 'cb') FROM r",
+    ],
     [/without ORDER BY/, `SELECT * FROM ${SCORES} LIMIT 1`, "VALUES ('d', 3)"],
     [/without ORDER BY/, `SELECT sum(score) FROM (SELECT * FROM ${SCORES} LIMIT 1)`, 'SELECT 3::BIGINT'],
-    [/row_number/, `SELECT name, row_number() OVER (ORDER BY score) FROM ${SCORES}`, "SELECT translate(c0, 'bc', 'cb'), c1 FROM r"],
-    [/row_number/, `SELECT name FROM (SELECT *, row_number() OVER (ORDER BY score) AS n FROM ${SCORES}) WHERE n = 2`, "SELECT translate(c0, 'bc', 'cb') FROM r"],
-    [/lag/, `SELECT score, lag(name) OVER (ORDER BY score) FROM ${SCORES} `, "SELECT c0, CASE WHEN c0 > 1 THEN translate(c1, 'bc', 'cb') END FROM r WHERE c0 < 3 UNION ALL SELECT 3, 'x'"],
+    [
+      /row_number/,
+      `SELECT name, row_number() OVER (ORDER BY score) FROM ${SCORES}`,
+      "SELECT translate(c0, 'bc', 'cb'), c1 FROM r",
+    ],
+    [
+      /row_number/,
+      `SELECT name FROM (SELECT *, row_number() OVER (ORDER BY score) AS n FROM ${SCORES}) WHERE n = 2`,
+      "SELECT translate(c0, 'bc', 'cb') FROM r",
+    ],
+    [
+      /lag/,
+      `SELECT score, lag(name) OVER (ORDER BY score) FROM ${SCORES} `,
+      "SELECT c0, CASE WHEN c0 > 1 THEN translate(c1, 'bc', 'cb') END FROM r WHERE c0 < 3 UNION ALL SELECT 3, 'x'",
+    ],
     [/first/, `SELECT first(name), count(*) FROM ${SCORES}`, "SELECT 'd', c1 FROM r"],
-    [/floating-point sum/, 'SELECT sum(x) FROM VALUES (0.1D), (0.2D), (-0.3D) AS t(x)', 'SELECT 2.7755575615628914e-17::DOUBLE'],
-    [/floating-point sum/, 'SELECT 1 FROM VALUES (0.1D), (0.2D), (0.3D) AS t(x) HAVING sum(x) > 0.6D', 'FROM r WHERE FALSE'],
+    [
+      /floating-point sum/,
+      'SELECT sum(x) FROM VALUES (0.1D), (0.2D), (-0.3D) AS t(x)',
+      'SELECT 2.7755575615628914e-17::DOUBLE',
+    ],
+    [
+      /floating-point sum/,
+      'SELECT 1 FROM VALUES (0.1D), (0.2D), (0.3D) AS t(x) HAVING sum(x) > 0.6D',
+      'FROM r WHERE FALSE',
+    ],
   ])('%s: %s', async (reason, sql, fault) => {
     const verdict = await verdictWith(sql, fault);
     expect(verdict.status).toBe('undetermined');
@@ -134,7 +199,10 @@ describe('failures', () => {
     const { result, runs, verdict } = await reportWith(AGES, down, ['pipes', 'duckdb', 'spark']);
     expect(result.rowCount).toBe(200);
     expect(runs.pipes.error.message).toBe('It is down.');
-    expect(verdict).toEqual({ status: 'undetermined', cause: 'pipes failed, so it was not compared. The other engines agree.' });
+    expect(verdict).toEqual({
+      status: 'undetermined',
+      cause: 'pipes failed, so it was not compared. The other engines agree.',
+    });
   });
 
   test('an error on one engine alone is a difference, unless the row may be dropped', async () => {
@@ -143,6 +211,11 @@ describe('failures', () => {
   });
 
   test("when every engine fails, the query's own fault is thrown", async () => {
-    await expect(reportWith('SELECT 1 / (age - age) FROM users', new EngineError({ code: 'down', message: '' }), ['pipes', 'duckdb'])).rejects.toThrow(/by zero/);
+    await expect(
+      reportWith('SELECT 1 / (age - age) FROM users', new EngineError({ code: 'down', message: '' }), [
+        'pipes',
+        'duckdb',
+      ]),
+    ).rejects.toThrow(/by zero/);
   });
 });

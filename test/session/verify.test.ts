@@ -6,11 +6,13 @@ import { folderWith } from '../support/files.ts';
 const riffle = new Riffle();
 afterAll(() => riffle.close());
 
-const SQL = "SELECT * FROM VALUES (1, 'a \"b', 1.50), (2, '', NULL), (3, NULL, 3.00) AS t(id, name, price) ORDER BY id;\n";
+const SQL =
+  "SELECT * FROM VALUES (1, 'a \"b', 1.50), (2, '', NULL), (3, NULL, 3.00) AS t(id, name, price) ORDER BY id;\n";
 
 async function verify(files) {
   const results = [];
-  for await (const result of riffle.verify(folderWith({ 'q.sql': SQL, ...files }), { engines: ['duckdb'] })) results.push(result);
+  for await (const result of riffle.verify(folderWith({ 'q.sql': SQL, ...files }), { engines: ['duckdb'] }))
+    results.push(result);
   return results;
 }
 
@@ -22,10 +24,25 @@ describe('a saved output agrees', () => {
     ['compressed', { 'q.tsv.gz': gzipSync(printed) }],
     ['with tabs and \\N', { 'q.tsv': printed.replaceAll('NULL', '\\N') }],
     ['as CSV', { 'q.csv': 'id,name,price\n1,"a ""b",1.50\n2,"",\n3,,3.00\n' }],
-    ['in Ctrl-A parts', { 'q/000000_0': '1\x01a "b\x011.50\n', 'q/000001_0': '', 'q/000002_0': '2\x01\x01\\N\n3\x01\\N\x013.00\n', 'q/_SUCCESS': 'x', 'q/.000000_0.crc': 'x' }],
+    [
+      'in Ctrl-A parts',
+      {
+        'q/000000_0': '1\x01a "b\x011.50\n',
+        'q/000001_0': '',
+        'q/000002_0': '2\x01\x01\\N\n3\x01\\N\x013.00\n',
+        'q/_SUCCESS': 'x',
+        'q/.000000_0.crc': 'x',
+      },
+    ],
     ['when it is empty', { 'q.sql': 'SELECT 1 WHERE FALSE', 'q.out': '' }],
     ['with one column of tabs and blanks', { 'q.sql': "VALUES ('a\\tb'), (''), (NULL)", 'q.out': 'a\tb\n\nNULL\n' }],
-    ['with other types', { 'q.sql': "SELECT 1e7D, TRUE, DATE '2020-01-31', TIMESTAMP '2020-01-31 10:00:00', array('a', 'b')", 'q.out': '1.0E7\ttrue\t2020-01-31\t2020-01-31 10:00:00.0\t["a","b"]' }],
+    [
+      'with other types',
+      {
+        'q.sql': "SELECT 1e7D, TRUE, DATE '2020-01-31', TIMESTAMP '2020-01-31 10:00:00', array('a', 'b')",
+        'q.out': '1.0E7\ttrue\t2020-01-31\t2020-01-31 10:00:00.0\t["a","b"]',
+      },
+    ],
   ])('%s', async (_, files) => {
     expect((await verify(files)).map(({ verdict, error }) => error ?? verdict)).toEqual([{ status: 'agree' }]);
   });
@@ -54,6 +71,12 @@ test('a file that cannot be checked is an error, and the others still run', asyn
     'sub/d.hql': 'SELECT 1',
     'sub/d.out': '1\n',
   });
-  expect(results.map(({ error, verdict }) => error?.code ?? verdict.status)).toEqual([expect.any(String), 'ambiguous-output', 'bad-saved-output', 'nothing-to-compare', 'agree']);
+  expect(results.map(({ error, verdict }) => error?.code ?? verdict.status)).toEqual([
+    expect.any(String),
+    'ambiguous-output',
+    'bad-saved-output',
+    'nothing-to-compare',
+    'agree',
+  ]);
   expect(results[0].error.name).toBe('QueryError');
 });

@@ -78,7 +78,12 @@ async function realPlaceOf(path: string): Promise<string> {
 const ignore = () => {};
 
 /** Resolves when the stream has taken the data, so that a slow reader holds the writer back and no failure is missed. */
-export function writeTo(stream: NodeJS.WritableStream, data: Buffer | string, destination: string, signal?: AbortSignal): Promise<void> {
+export function writeTo(
+  stream: NodeJS.WritableStream,
+  data: Buffer | string,
+  destination: string,
+  signal?: AbortSignal,
+): Promise<void> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal?.reason);
     signal?.addEventListener('abort', abort);
@@ -97,6 +102,7 @@ export function writeTo(stream: NodeJS.WritableStream, data: Buffer | string, de
 export function writeFailure(error: unknown, destination: string): unknown {
   const { errno, code } = error as NodeJS.ErrnoException;
   const reason = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
+  // A closed pipe is often no fault, which only the caller can tell.
   if (!reason || code === 'EPIPE') return error;
   const details = { message: `Cannot write ${destination}: ${reason}.`, cause: error };
   return code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG'

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { duckdbString } from '../../core/quote.ts';
 import type { Field, Row } from '../../core/types.ts';
-import type { Workspace } from '../../embedded/workspace.ts';
 import { jsonRowSql } from '../../embedded/values.ts';
+import type { Workspace } from '../../embedded/workspace.ts';
 
 /** Reads a relation of `c0`, `c1`, ... into memory. It stops after the row that passes `maxBytes`. */
 export async function readRows(

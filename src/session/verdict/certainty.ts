@@ -155,7 +155,10 @@ export class Certainty {
     const cuts = [...(offset > 0 ? [offset] : []), ...(limit === undefined ? [] : [offset + limit])];
     if (cuts.length === 0) return sets;
     const columns = this.#probe.deciding(keys).map(({ column }) => column);
-    const ordered = covering(sets, keys.map(({ column }) => column));
+    const ordered = covering(
+      sets,
+      keys.map(({ column }) => column),
+    );
     if (ordered.length === 0) return sets.slice(0, 1).map(() => new Set());
     const straddles = cuts.map((cut) => `tie_first <= ${cut} AND ${cut} < tie_last`).join(' OR ');
     if (!(await this.#probe.hasTies(input, [], keys, straddles))) return ordered;
