@@ -20,6 +20,8 @@ export interface Site {
   readonly taskMemoryBytes: number;
   /** Whether tasks can open this machine's files. If not, Hadoop feeds them their splits. */
   readonly sharesDisk: boolean;
+  /** The folder with the cluster's configuration. */
+  readonly confDir?: string;
   /** The address of a new folder for a job's output. The site removes it when the workspace closes. */
   outputFolder(name: string): string;
   /** Puts a local file where jobs can read it, keeping its ending. An `hdfs://` address is returned as it is. */

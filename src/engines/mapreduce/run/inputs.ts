@@ -1,0 +1,94 @@
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { present } from '../../../core/errors.ts';
+import type { Scan } from '../../../plan/plan.ts';
+import type { TableFile } from '../../../plan/table-source.ts';
+import { outputOf } from '../../../plan/walk.ts';
+import { scanSql, stageFor } from '../../../tables/index.ts';
+import type { SiteFile } from '../site.ts';
+import type { Source } from '../stages/job.ts';
+import { writeBlocks } from '../task/blocks.ts';
+import { withFile } from '../task/io.ts';
+import { blockLine } from '../task/wire.ts';
+import { leadingLines } from './leading.ts';
+import type { Run } from './run.ts';
+
+export type TextFile = SiteFile & Readonly<{ file: TableFile }>;
+
+/** A source's files, by how a mapper reads them. Parquet files remain only on a shared disk. */
+export type Input = Readonly<{
+  source: Source;
+  text: readonly TextFile[];
+  parquet: readonly TableFile[];
+  blocks: readonly SiteFile[];
+}>;
+
+/** How much a compressed byte stands for, in sizing tasks. */
+const EXPANSION = 4;
+
+export const weightOf = ({ bytes, gzip, format }: TableFile) => bytes * (gzip || format === 'parquet' ? EXPANSION : 1);
+
+export const sum = (numbers: readonly number[]) => numbers.reduce((a, b) => a + b, 0);
+
+export const inputBytes = ({ text, parquet, blocks }: Input) =>
+  sum([
+    ...text.map(({ file }) => weightOf(file)),
+    ...parquet.map(weightOf),
+    ...blocks.map(({ bytes }) => bytes * EXPANSION),
+  ]);
+
+export const withFiles = (scan: Scan, files: readonly TableFile[]): Scan => ({
+  ...scan,
+  table: { ...scan.table, source: { ...scan.table.source, files } },
+});
+
+export function scanOf({ source }: Input): Scan {
+  return present(source.kind === 'table' ? source.scan : undefined, 'the table of a file');
+}
+
+export async function openInput(source: Source, run: Run): Promise<Input> {
+  const none = { source, text: [], parquet: [], blocks: [] };
+  if (source.kind === 'values') return none;
+  if (source.kind === 'job') return { ...none, blocks: present(run.outputs.get(source.name), source.name) };
+  const { sharesDisk } = run.site;
+  const { files } = (sharesDisk ? await onThisDisk(source.scan, run) : source.scan).table.source;
+  const isText = (file: TableFile) => file.format !== 'parquet' && (sharesDisk || canBeFed(file));
+  const upload = async (file: TableFile) => ({ file, bytes: file.bytes, address: await run.site.upload(file.path) });
+  const text = await Promise.all(files.filter(isText).map(upload));
+  const others = files.filter((file) => !isText(file));
+  if (sharesDisk || others.length === 0) return { ...none, text, parquet: others };
+  return { ...none, text, blocks: [await stageBlocks(withFiles(source.scan, others), run)] };
+}
+
+/** The scan with any files on HDFS downloaded. */
+export async function onThisDisk(scan: Scan, { workspace }: Run): Promise<Scan> {
+  return (await stageFor('duckdb', scan, workspace)).scan;
+}
+
+/** Hadoop skips hidden names, picks a codec by a name's ending, and could cut a file within its title lines. */
+function canBeFed(file: TableFile): boolean {
+  const name = basename(file.path);
+  const endsRight = file.gzip ? name.endsWith('.gz') : !/\.(gz|bz2|deflate|snappy|lz4|zst|lzo|passthrough)$/.test(name);
+  return endsRight && !/^[_.]|:/.test(name) && leadingLines(file) <= 1;
+}
+
+/** Converts files that Hadoop cannot feed as lines into the form of a job's output. */
+async function stageBlocks(scan: Scan, run: Run): Promise<SiteFile> {
+  const started = performance.now();
+  const folder = mkdtempSync(join(run.folder, 'staged-'));
+  const rows = { sql: scanSql(await onThisDisk(scan, run)), columns: outputOf(scan) };
+  const lines = (await writeBlocks(run.workspace, rows, join(folder, 'blocks'))).map(({ path }) => path);
+  const path = join(folder, 'table.txt');
+  let bytes = 0;
+  withFile(path, 'w', (to) => {
+    for (const block of lines) {
+      const line = blockLine(readFileSync(block));
+      writeFileSync(to, line);
+      bytes += line.length;
+    }
+  });
+  const address = await run.site.upload(path);
+  const reason = 'Hadoop Streaming cannot feed these files to tasks as lines, so they were uploaded as blocks.';
+  run.staged.push({ table: scan.table.name, reason, timeMs: Math.round(performance.now() - started) });
+  return { address, bytes };
+}

@@ -1,0 +1,3 @@
+import type { TableFile } from '../../../plan/table-source.ts';
+
+export const leadingLines = (file: TableFile) => (file.format === 'csv' ? 1 : 0);

@@ -1,0 +1,106 @@
+// A job's fragments as the SQL that its tasks run.
+import { present } from '../../../core/errors.ts';
+import { duckdbString } from '../../../core/quote.ts';
+import { keepColumns } from '../../../plan/build.ts';
+import { aliasOf, type Column, uniqueColumns } from '../../../plan/expr.ts';
+import type { Plan, Scan } from '../../../plan/plan.ts';
+import { outputOf, transformUp } from '../../../plan/walk.ts';
+import { printPlan } from '../../duckdb/print.ts';
+import { selectList } from '../task/blocks.ts';
+import { hashSql } from '../task/samples.ts';
+import { type MapSpec, POSITION, type ReduceSpec, SPLIT } from '../task/spec.ts';
+import { carry, emits } from './carry.ts';
+import { type Branch, type Job, type ReduceStage, type Shuffle, sourceColumns, sourceName } from './job.ts';
+
+/** `from` says what stands for a relation. In a task, each is a view of its own name. */
+export const fragmentSql = (plan: Plan, from = (name: string) => name) =>
+  printPlan(plan, (node) =>
+    node.kind === 'scan' ? `SELECT ${selectList(outputOf(node))} FROM ${from(node.table.name)}` : undefined,
+  );
+
+export const noRowsSql = (columns: readonly Column[]) => fragmentSql({ kind: 'values', columns, rows: [] });
+
+/** Bytes that compare as the key's columns do in the given order. */
+export function orderedKeySql(key: readonly Column[], order: NonNullable<ReduceStage['order']>): string {
+  const parts = order.map(({ descending, nullsFirst }, i) => {
+    const direction = `${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+    return `${aliasOf(present(key[i], 'a sorted column'))}, '${direction}'`;
+  });
+  return `create_sort_key(${parts.join(', ')})`;
+}
+
+/** A binary search of `bounds`, which hold in hexadecimal the lowest key of each reducer after the first. */
+function rangeSql(key: string, bounds: readonly string[], first = 0): string {
+  const middle = bounds.length >> 1;
+  const bound = bounds[middle];
+  if (bound === undefined) return String(first);
+  const [below, above] = [bounds.slice(0, middle), bounds.slice(middle + 1)];
+  const branches = `THEN ${rangeSql(key, below, first)} ELSE ${rangeSql(key, above, first + middle + 1)}`;
+  return `CASE WHEN ${key} < unhex(${duckdbString(bound)}) ${branches} END`;
+}
+
+function reducerSql({ order }: ReduceStage, { key }: Shuffle, reducers: number, bounds: readonly string[]): string {
+  if (reducers === 1 || key.length === 0) return '0';
+  // The hash's lowest and highest bits place rows in DuckDB's own tables, so a reducer's rows must not share them.
+  return order ? rangeSql(orderedKeySql(key, order), bounds) : `(${hashSql(key)} >> 24) % ${reducers}`;
+}
+
+export type PrintOptions = Readonly<{ trace: boolean; bounds: readonly string[] }>;
+
+/** One for each of `branchesOf(stage)`, in that order. */
+export function mapSpecs({ stage, reducers }: Job, { trace, bounds }: PrintOptions): MapSpec[] {
+  if (stage.kind === 'map') return stage.branches.map(mapSpec);
+  return stage.shuffles.flatMap((shuffle, index) => {
+    const { key, replicated } = shuffle;
+    const route = { index, key, reducerSql: replicated ? undefined : reducerSql(stage, shuffle, reducers, bounds) };
+    return shuffle.branches.map((branch) => ({
+      ...mapSpec(branch),
+      shuffle: route,
+      withRepeatsSql: withRepeatsSql(branch.plan),
+      keysSql: trace && !replicated ? keysSql(branch.plan, key) : undefined,
+    }));
+  });
+}
+
+function mapSpec({ source, plan }: Branch): MapSpec {
+  return { source: sourceName(source), input: sourceColumns(source), sql: fragmentSql(plan), columns: outputOf(plan) };
+}
+
+function withRepeatsSql(plan: Plan): string | undefined {
+  const isDistinct = plan.kind === 'aggregate' && plan.measures.length === 0 && plan.keys.length > 0;
+  return isDistinct ? fragmentSql(keepColumns(plan.input, plan.keys)) : undefined;
+}
+
+function keysSql(plan: Plan, key: readonly Column[]): string | undefined {
+  const numbered = transformUp(plan.kind === 'aggregate' ? plan.input : plan, (node) =>
+    node.kind === 'scan' && node.table.name === SPLIT ? withPosition(node) : node,
+  );
+  const carried = carry(numbered, POSITION);
+  return emits(carried, POSITION) ? fragmentSql(keepColumns(carried, [POSITION, ...uniqueColumns(key)])) : undefined;
+}
+
+const withPosition = (scan: Scan): Scan => ({ ...scan, columns: [...scan.columns, { column: POSITION, field: -1 }] });
+
+export function reduceSpec(stage: ReduceStage, trace: boolean): ReduceSpec {
+  const shuffles = stage.shuffles.map(({ name, key, branches }) => {
+    const columns = outputOf(present(branches[0], 'a branch of a shuffle').plan);
+    const source = [...new Set(branches.map((branch) => sourceName(branch.source)))].join(', ');
+    return { name, key, columns, source, sql: noRowsSql(columns) };
+  });
+  const traced = trace ? withKey(stage) : undefined;
+  return { shuffles, sql: fragmentSql(traced?.plan ?? stage.plan), columns: outputOf(stage.plan), key: traced?.key };
+}
+
+/** The reducers' plan with the shuffle key in its output, so that the trace can tell which key made a row. */
+function withKey(stage: ReduceStage): Readonly<{ plan: Plan; key: readonly Column[] }> | undefined {
+  if (stage.key.length === 0 && !stage.shuffles.every(({ key }) => key.length === 0)) return undefined;
+  let { plan } = stage;
+  const key: Column[] = [];
+  for (const known of stage.key) {
+    const column = known.find((c) => emits(plan, c)) ?? known.find((c) => emits(carry(plan, c), c));
+    if (!column) return undefined;
+    plan = carry(plan, column);
+    key.push(column);
+  }
+  return { plan, key };
+}

@@ -1,0 +1,104 @@
+// What the client tells a task, and what a task reports back. All of it travels as JSON.
+import type { Records } from '../../../core/report.ts';
+import type { Column } from '../../../plan/expr.ts';
+
+/** The version of the job file and of the blocks. */
+export const FORMAT = 1;
+export const JOB_FILE = 'job.json';
+
+/** The relation that holds a mapper's share of its source. */
+export const SPLIT = 'split';
+/** In a task's own folder: its lines of text, the first few of them, and its blocks. */
+export const SPLIT_FILE = 'split.txt';
+export const HEAD_FILE = 'head.txt';
+export const BLOCK_FOLDER = 'blocks';
+
+/** Numbers the first rows of a split, so that each can be traced to its key. */
+export const POSITION: Column = { kind: 'column', id: Number.MAX_SAFE_INTEGER, name: 'position', type: 'bigint' };
+/** The column of a mapper's output that says which reducer gets the row. */
+export const REDUCER = 'reducer';
+
+export type Fragment = Readonly<{ sql: string; columns: readonly Column[] }>;
+
+export type MapSpec = Fragment &
+  Readonly<{
+    source: string;
+    input: readonly Column[];
+    /** Where `sql` only ends by dropping repeats, which the reducers do again: the same without that step. */
+    withRepeatsSql?: string;
+    /** Gives `POSITION` and the shuffle key, if `split` has `POSITION` too. */
+    keysSql?: string;
+    /** Absent in a map-only job. Without `reducerSql`, every reducer gets every row. */
+    shuffle?: Readonly<{ index: number; key: readonly Column[]; reducerSql?: string }>;
+  }>;
+
+/** `sql` gives no rows. It stands in when none arrive. */
+export type ShuffleSpec = Fragment & Readonly<{ name: string; source: string; key: readonly Column[] }>;
+
+/** `key` has the output's columns that hold the shuffle key, if it keeps them. */
+export type ReduceSpec = Fragment & Readonly<{ shuffles: readonly ShuffleSpec[]; key?: readonly Column[] }>;
+
+/** The lines that start at `start` or later, but before `end`. */
+export type ByteRange = Readonly<{ path: string; start: number; end: number }>;
+
+export type Read = Readonly<{
+  /** A position in `JobSpec.maps`. */
+  map: number;
+  /** Selects the split's rows, unless they are in blocks. */
+  sql: string;
+  /** For text: selects the rows of `HEAD_FILE`. */
+  headSql?: string;
+  /** One split of each source picks the keys that the trace follows. */
+  picksKeys: boolean;
+}>;
+
+/** One mapper's work. */
+export type Split = Readonly<{
+  /** What to fill before reading, from `ranges` or else from standard input. `sql` may instead name files in place. */
+  fills?: typeof SPLIT_FILE | typeof BLOCK_FOLDER;
+  ranges?: readonly ByteRange[];
+  /** For text: where its first lines are, and how many of them stand above the data. */
+  head?: Readonly<{ path: string; gzip: boolean; skip: number }>;
+  reads: readonly Read[];
+}>;
+
+export type JobSpec = Readonly<{
+  format: typeof FORMAT;
+  reducers: number;
+  memoryBytes: number;
+  trace: boolean;
+  /** Each is a relation, whose rows are in the Parquet file of that name beside the job file. */
+  broadcasts: readonly string[];
+  maps: readonly MapSpec[];
+  reduce?: ReduceSpec;
+  /** Where Hadoop feeds the data: by `fileKey`, the work for a file's first split and for its later ones. */
+  fed?: Readonly<Record<string, Readonly<{ first: Split; later: Split }>>>;
+}>;
+
+/** An address without its scheme and host, which Hadoop spells in its own way. */
+export const fileKey = (address: string) => address.replace(/^[a-z]\w*:(\/\/[^/]*)?/, '');
+
+export type TaskReport = Readonly<{
+  kind: 'report';
+  phase: 'map' | 'reduce';
+  task: number;
+  jobId: string;
+  /** When the task was ready to read data, in milliseconds since 1970. */
+  startedAt: number;
+  /** What a reducer received. */
+  bytes: number;
+  input: Records;
+  output: Records;
+}>;
+
+export type TaskFailure = Readonly<{ kind: 'failure'; message: string }>;
+
+/** What reaches the client ahead of the rows in a job's output. */
+export type Notice = TaskReport | TaskFailure;
+
+/** A key that the trace follows. `hash` is DuckDB's, of the key's columns. */
+export type FollowedKey = Readonly<{ hash: string; label: string }>;
+
+/** Tasks start lines of standard error with these, for a client that can see them. */
+export const FAILED_MARK = 'riffle:failed ';
+export const DONE_MARK = 'riffle:done';
