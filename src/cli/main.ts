@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['explain', () => import('./commands/explain.ts')],
   ['verify', () => import('./commands/verify.ts')],
   ['tables', () => import('./commands/tables.ts')],
+  ['serve', () => import('./commands/serve.ts')],
   ['rank', () => import('./commands/rank.ts')],
   ['collect', () => import('./commands/collect.ts')],
   ['duplicates', () => import('./commands/duplicates.ts')],
