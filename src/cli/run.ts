@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { Progress } from '../core/report.ts';
-import { Riffle } from '../index.ts';
+import { Riffle, type Settings } from '../index.ts';
 import { type SettingsFlags, settingsFrom } from './options.ts';
 import { showProgress, stopProgress } from './progress.ts';
 
@@ -44,10 +44,14 @@ export async function interruptible<T>(work: (run: CommandRun) => Promise<T>): P
   }
 }
 
-/** Does `work` with a library object that has the command's settings, and closes it afterwards. */
-export const withRiffle = <T>(flags: SettingsFlags, work: (riffle: Riffle, run: CommandRun) => Promise<T>) =>
+/** Does `work` with a library object that has the command's settings, but for `fixed` ones, and closes it afterwards. */
+export const withRiffle = <T>(
+  flags: SettingsFlags,
+  work: (riffle: Riffle, run: CommandRun) => Promise<T>,
+  fixed: Settings = {},
+) =>
   interruptible(async (run) => {
-    const riffle = new Riffle(await settingsFrom(flags), { oneShot: true });
+    const riffle = new Riffle({ ...(await settingsFrom(flags)), ...fixed }, { oneShot: true });
     try {
       return await work(riffle, run);
     } finally {

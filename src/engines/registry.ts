@@ -5,8 +5,8 @@ import type { Engine } from './engine.ts';
 /** A driver is loaded on first use, so a query on one engine does not pay for the others. */
 const DRIVERS: Readonly<Record<EngineName, () => Promise<Engine>>> = {
   duckdb: async () => (await import('./duckdb/index.ts')).duckdbEngine,
-  pipes: async () => (await import('./mapreduce/index.ts').catch((e) => Promise.reject(e))).pipesEngine,
-  hadoop: async () => (await import('./mapreduce/index.ts').catch((e) => Promise.reject(e))).hadoopEngine,
+  pipes: async () => (await import('./mapreduce/index.ts')).pipesEngine,
+  hadoop: async () => (await import('./mapreduce/index.ts')).hadoopEngine,
   spark: async () => (await import('./spark/index.ts')).sparkEngine,
 };
 

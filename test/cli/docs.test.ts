@@ -6,10 +6,13 @@ import { packagePath } from '../../src/core/paths.ts';
 import { BIN } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
 
-const PAGES = ['README.md', ...readdirSync(packagePath('docs')).map((name) => `docs/${name}`)].filter((page) => page.endsWith('.md'));
+const PAGES = ['README.md', ...readdirSync(packagePath('docs')).map((name) => `docs/${name}`)].filter((page) =>
+  page.endsWith('.md'),
+);
 
 const textOf = (page) => readFileSync(packagePath(page), 'utf8');
-const blocksOf = (page, language) => [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
+const blocksOf = (page, language) =>
+  [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
 
 /** Runs code in a stand-in for the project's root, so that what an example writes is thrown away. */
 async function runExample(file, args) {
@@ -31,11 +34,22 @@ describe.each(PAGES)('%s', (page) => {
   test.each(programs)('program %#', (code) => runExample(process.execPath, ['--input-type=module', '--eval', code]));
 
   test('links lead to files and headings that exist', () => {
-    const links = [...textOf(page).replace(/```.*?```|`.*?`/gs, '').matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
+    const links = [
+      ...textOf(page)
+        .replace(/```.*?```|`.*?`/gs, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
+    ];
     const broken = links.filter(([, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
       if (!existsSync(packagePath(target))) return true;
-      const slugs = anchor && [...textOf(target).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+      const slugs =
+        anchor &&
+        [...textOf(target).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+          title
+            .toLowerCase()
+            .replace(/[^\w -]/g, '')
+            .replaceAll(' ', '-'),
+        );
       return anchor && !slugs.includes(anchor);
     });
     expect(broken.map(([link]) => link)).toEqual([]);

@@ -25,7 +25,16 @@ test('the demo runs', async () => {
 
 test('a query runs on Hadoop and Spark', async () => {
   const sql = 'SELECT state, count(*) FROM users INNERJOIN zipcodes USING (zipcode) GROUPBY state';
-  const { stdout } = await riffle('compare', sql, '--data', data, '--engine', 'duckdb,hadoop,spark', '--format', 'json');
+  const { stdout } = await riffle(
+    'compare',
+    sql,
+    '--data',
+    data,
+    '--engine',
+    'duckdb,hadoop,spark',
+    '--format',
+    'json',
+  );
   const { verdict, runs } = JSON.parse(stdout);
   expect(verdict).toEqual({ status: 'agree' });
   expect(runs.hadoop.jobs[0].jobId).toMatch(/^job_/);
@@ -49,7 +58,9 @@ test('the service answers and has its page', async () => {
   });
   const get = (path, init) => fetch(new URL(path, `http://127.0.0.1:${port}/`), init);
   await vi.waitFor(() => get('health'), { timeout: 60_000, interval: 200 });
-  const files = [...(await (await get('')).text()).matchAll(/(?:src|href)="(?!data:)([^"]+)"/g)].map(([, path]) => path);
+  const files = [...(await (await get('')).text()).matchAll(/(?:src|href)="(?!data:)([^"]+)"/g)].map(
+    ([, path]) => path,
+  );
   expect(files.some((path) => path.endsWith('.js'))).toBe(true);
   for (const path of files) expect((await get(path)).status, path).toBe(200);
   const body = JSON.stringify({ query: 'SELECT count(*) FROM users', engines: ['duckdb'] });

@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
 import { Command } from 'commander';
-import { DEMO, type EngineName } from '../../index.ts';
+import { DEMO, type EngineName, type Riffle } from '../../index.ts';
 import { addEngineOption, type EngineFlags, example } from '../options.ts';
 import { exitStatusOfReport, print } from '../output.ts';
 import { reportText } from '../render/report.ts';
 import { indent, painterFor } from '../render/style.ts';
-import { withRiffle } from '../run.ts';
+import { type CommandRun, withRiffle } from '../run.ts';
 
 export const command = new Command('demo').description('compare the engines on a small invented data set');
 addEngineOption(command, 'engines, with commas (default: all that are available)');
@@ -14,22 +14,22 @@ example(command, 'riffle demo');
 const SERVICES = ['hadoop', 'spark'] as const;
 
 /** Tables this small would need no shuffle, which is what the demo is there to show. */
-const TUNING = { reducers: 2, splitBytes: 4096, broadcastBytes: 0 };
+const SETTINGS = { data: DEMO.data, tables: {}, reducers: 2, splitBytes: 4096, broadcastBytes: 0 };
 
-command.action(({ engine }: EngineFlags) =>
-  withRiffle({ data: DEMO.data, ...TUNING }, async (riffle, run) => {
-    const paint = painterFor(process.stdout);
-    const missing = new Set<string>();
-    for (const { title, sql } of DEMO.queries) {
-      await print(`${paint(['bold', 'inverse'], ` ${title} `)}\n${sql}\n\n`);
-      const { report } = await riffle.compare(sql, { ...run, engines: engine, maxRows: 6 });
-      for (const name of Object.keys(report.unavailable ?? {})) missing.add(name);
-      process.exitCode ||= exitStatusOfReport(report);
-      await print(`${await reportText({ ...report, unavailable: {} }, paint)}\n`);
-    }
-    await print(`${paint(['bold', 'inverse'], ' Next ')}\n${nextSteps(SERVICES.filter((name) => missing.has(name)))}`);
-  }),
-);
+command.action(({ engine }: EngineFlags) => withRiffle({}, (riffle, run) => showDemo(riffle, engine, run), SETTINGS));
+
+async function showDemo(riffle: Riffle, engines: EngineFlags['engine'], run: CommandRun): Promise<void> {
+  const paint = painterFor(process.stdout);
+  const missing = new Set<string>();
+  for (const { title, sql } of DEMO.queries) {
+    await print(`${paint(['bold', 'inverse'], ` ${title} `)}\n${sql}\n\n`);
+    const { report } = await riffle.compare(sql, { ...run, engines, maxRows: 6 });
+    for (const name of Object.keys(report.unavailable ?? {})) missing.add(name);
+    process.exitCode ||= exitStatusOfReport(report);
+    await print(`${await reportText({ ...report, unavailable: {} }, paint)}\n`);
+  }
+  await print(`${paint(['bold', 'inverse'], ' Next ')}\n${nextSteps(SERVICES.filter((name) => missing.has(name)))}`);
+}
 
 function nextSteps(missing: readonly EngineName[]): string {
   const data = (relative('.', DEMO.data) || '.').replace(
