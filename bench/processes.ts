@@ -116,7 +116,7 @@ export class Program {
 
   #failure(): string {
     return (
-      /^(FAILED|Error).*/m.exec(this.#errors)?.[0] ?? (this.#errors.trim().split('\n').at(-1) || 'It ended early.')
+      /^(FAILED|[Ee]rror).*/m.exec(this.#errors)?.[0] ?? (this.#errors.trim().split('\n').at(-1) || 'It ended early.')
     );
   }
 }

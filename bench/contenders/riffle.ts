@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { cachePath, packagePath } from '../../src/core/paths.ts';
 import type { EngineName, Settings } from '../../src/core/settings.ts';
+import type { Field } from '../../src/core/types.ts';
 import type { TableFile } from '../inputs/dataset.ts';
 import { DUPLICATES_DATE, type Workload } from '../workloads.ts';
 import { type Contender, runWhole, workerPath, workerRunner } from './contender.ts';
@@ -18,7 +19,9 @@ export const settingsFor = (tables: readonly TableFile[]): Settings => ({
 
 export async function writeSettings(tables: readonly TableFile[], scratch: string): Promise<string> {
   const path = join(scratch, 'riffle.yaml');
-  await writeFile(path, JSON.stringify(settingsFor(tables)));
+  const spell = (key: string, value: unknown) =>
+    key === 'columns' ? (value as Field[]).map(({ name, type }) => `${name} ${type}`).join(', ') : value;
+  await writeFile(path, JSON.stringify(settingsFor(tables), spell));
   return path;
 }
 

@@ -6,10 +6,8 @@ let riffle;
 
 async function run({ settings, engine, kind, sql, paths, date, output }) {
   riffle ??= new Riffle(settings);
-  const jobs = { rank: () => rankStatement(paths), duplicates: () => duplicatesStatement({ paths }, { date }) };
-  const result = await riffle.query(jobs[kind]?.() ?? sql, { engine });
-  await result.save(output, { format: 'csv', header: false });
-  await result.close();
+  const jobs = { rank: () => rankStatement({ paths }), duplicates: () => duplicatesStatement({ paths }, { date }) };
+  await riffle.write(jobs[kind]?.() ?? sql, output, { engine, format: 'csv', header: false });
 }
 
 // The end of its input stops it, once Riffle has removed its scratch files.
