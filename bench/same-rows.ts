@@ -34,7 +34,7 @@ function sameCell(name: string): string {
 export function requireSameRows(first: Output, second: Output, ordered: boolean): Promise<number> {
   return withDuckDb(async (workspace) => {
     const load = async (table: string, output: Output) => {
-      const rows = readSql(output) ?? 'SELECT NULL AS column0 LIMIT 0';
+      const rows = readSql(output) ?? 'SELECT NULL AS column0 WHERE false';
       const names = (await workspace.rows(`DESCRIBE ${rows}`)).map(([name]) => String(name));
       const order = ordered ? '' : `ORDER BY ${names.map((name) => `try_cast(${name} AS DOUBLE), ${name}`)}`;
       await workspace.rows(`CREATE TABLE ${table} AS ${rows} ${order}`);

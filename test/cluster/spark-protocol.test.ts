@@ -8,7 +8,7 @@ import { sparkServer } from '../../src/services/index.ts';
 import { install } from '../../src/services/install.ts';
 import { findJava } from '../../src/services/java.ts';
 
-const theirs = new protobuf.Root();
+const theirs = new protobuf.Root().loadSync('google/protobuf/any.proto');
 
 beforeAll(async () => {
   const { release } = sparkServer();
