@@ -40,3 +40,9 @@ test('secrets stay out of the program', async () => {
   const spark = { remote: 'sc://localhost/;token=hush', properties: { 'fs.s3a.secret.key': 'hush' } };
   expect(JSON.stringify(await explain(JOIN, { spark }))).not.toContain('hush');
 });
+
+test('distinct values in fine groups take one shuffle, and in coarse ones are first dropped where they are read', async () => {
+  const fine = 'SELECT k, v, n, count(*) FROM (SELECT DISTINCT k, v, k + v AS n, k * v AS m FROM big) GROUP BY k, v, n';
+  expect(await namesOf(fine)).toContain('repartition');
+  expect(await namesOf('SELECT k, count(DISTINCT v) FROM big GROUP BY k')).not.toContain('repartition');
+});

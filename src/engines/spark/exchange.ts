@@ -72,7 +72,11 @@ async function readsOurDisk(session: SparkSession, workspace: Workspace): Promis
   const marker = workspace.scratchPath(`marker-${randomUUID()}`);
   await writeFile(marker, 'here');
   try {
-    await collect(session, Frame.read({ format: 'text', paths: [`file:${marker.replace(/[\\*?[\]{}]/g, '\\$&')}`] }), workspace);
+    await collect(
+      session,
+      Frame.read({ format: 'text', paths: [`file:${marker.replace(/[\\*?[\]{}]/g, '\\$&')}`] }),
+      workspace,
+    );
     return true;
   } catch (error) {
     if (error instanceof RiffleError) return false;

@@ -9,7 +9,7 @@ import { outputOf } from '../../plan/walk.ts';
 import { sparkReads } from '../../tables/index.ts';
 import { Frame } from './connect/frame.ts';
 import { MAX_NESTING } from './connect/protocol.ts';
-import { shouldBroadcast, shouldSortInOneTask } from './tuning.ts';
+import { earlyShuffles, shouldBroadcast, shouldSortInOneTask } from './tuning.ts';
 
 /** Each step nests two messages, and a few more hold the whole. */
 const MAX_STEPS = MAX_NESTING / 2 - 12;
@@ -25,8 +25,11 @@ const as = (text: string, column: Column) => (text === aliasOf(column) ? text : 
  */
 export function translate({ plan }: Query, settings: Settings, uploads: ReadonlyMap<Plan, Frame> = new Map()): Frame {
   const frames = new Map(uploads);
+  const shuffles = earlyShuffles(plan);
   const frameOf = (node: Plan): Frame => {
-    const frame = frames.get(node) ?? translateNode(node, frameOf, settings);
+    const keys = shuffles.get(node)?.map(aliasOf);
+    const inputOf = keys ? (input: Plan) => frameOf(input).repartition(keys) : frameOf;
+    const frame = frames.get(node) ?? translateNode(node, inputOf, settings);
     frames.set(node, frame);
     return frame;
   };

@@ -18,7 +18,7 @@ export type Write = Readonly<{ frame: Frame; action: Action; command: Message<'C
 function write(frame: Frame, source: string, path: string, options: Properties = {}): Write {
   const code = (input: string) =>
     `${input}.write.format(${python(source)})${pythonOptions(options)}.save(${python(path)})`;
-  const writeOperation = { input: frame.relation, source, path, options, mode: 'ERROR_IF_EXISTS' } as const;
+  const writeOperation = { input: frame.relation, source, path, options };
   return { frame, action: { name: 'save', code }, command: { writeOperation } };
 }
 

@@ -66,7 +66,6 @@ export const MESSAGES = {
     input: [1, 'Relation'],
     source: [2, 'string'],
     path: [3, 'string'],
-    mode: [5, 'SaveMode'],
     options: [9, 'string{}'],
   },
   WriteStream: {
@@ -164,7 +163,6 @@ export const ENUMS = {
   JoinType: { INNER: 1, FULL_OUTER: 2, LEFT_OUTER: 3, LEFT_ANTI: 5, LEFT_SEMI: 6 },
   SetOpType: { UNION: 2 },
   GroupType: { GROUPBY: 1 },
-  SaveMode: { ERROR_IF_EXISTS: 3 },
   InterruptType: { OPERATION_ID: 3 },
 } as const;
 
