@@ -22,7 +22,13 @@ export type EngineOutput = Readonly<{
 }>;
 
 /** A file on HDFS. `header` applies to CSV and TSV. */
-export type Destination = Readonly<{ address: string; format: 'csv' | 'tsv' | 'jsonl' | 'parquet'; header: boolean }>;
+export type Destination = Readonly<{
+  address: string;
+  format: 'csv' | 'tsv' | 'jsonl' | 'parquet';
+  header: boolean;
+  /** For DuckDB's COPY of `c0`, `c1`, ... as parts that can be joined, and the text that goes before the first. */
+  encoding: Readonly<{ selectList: string; options: string; heading: string }>;
+}>;
 
 export interface Engine {
   /** Throws an `EngineError`, whose hint is the command that fixes it, unless the engine can run. */
@@ -31,4 +37,6 @@ export interface Engine {
   run(query: Query, context: RunContext): Promise<EngineOutput>;
   /** Runs a query whose output names differ, and writes the result whole or not at all, without bringing it here. */
   save?(query: Query, destination: Destination, context: RunContext): Promise<EngineTrace>;
+  /** For an engine whose `save` serves only some addresses. */
+  canSave?(address: string, settings: Settings): Promise<boolean>;
 }

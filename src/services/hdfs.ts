@@ -14,6 +14,9 @@ export type HdfsEntry = Readonly<{ path: string; name: string; isFolder: boolean
 
 type FileStatus = Readonly<{ pathSuffix: string; type: string; length: number; modificationTime: number }>;
 
+/** Keeps a request within the length that the name node accepts. */
+const PARTS_A_CALL = 20;
+
 export const isHdfs = (path: string) => /^hdfs:\/\//i.test(path);
 
 /** Files on HDFS, through WebHDFS, so that no JVM has to start. Addresses are plain text, not percent-encoded. */
@@ -128,6 +131,15 @@ export class Hdfs {
   /** Moves a file over another in one step. */
   replace(from: string, to: string): Promise<void> {
     return this.#move(from, to, 'OVERWRITE');
+  }
+
+  /** Moves the blocks of `parts` to the end of `file`. All are in one folder, whose path has no comma. */
+  async concatenate(file: string, parts: readonly string[]): Promise<void> {
+    const paths = parts.map((part) => splitAddress(part, this.conf).path);
+    while (paths.length > 0) {
+      const sources = paths.splice(0, PARTS_A_CALL).join(',');
+      (await this.#call(file, { method: 'POST', query: { op: 'CONCAT', sources } })).resume();
+    }
   }
 
   /** Removes a file, or a folder with all in it, if it exists. */

@@ -4,7 +4,7 @@ import { loadEngine } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
 import { nodesOf, orderOf } from '../plan/walk.ts';
 import { mayBeRevised } from '../tables/index.ts';
-import type { FormatOptions } from './output/formats.ts';
+import { encodingFor, type FormatOptions } from './output/formats.ts';
 import { storeRows } from './output/rows.ts';
 import { type Prepared, prepare } from './planning.ts';
 import type { ResultSource } from './result.ts';
@@ -65,8 +65,10 @@ export async function saveOnCluster(
     return;
   if (new Set(planned.outputs.map(({ name }) => name.toLowerCase())).size < planned.outputs.length) return;
   const { engine, context } = await readyEngine(name, run, false);
-  if (!engine.save) return;
+  if (!engine.save || (await engine.canSave?.(address, run.settings)) === false) return;
   const { query, columns, tables, fail } = await prepare(planned, run);
-  await engine.save(query, { address, format, header }, context).catch(fail);
+  const heading = encodingFor(columns, options).whenEmpty ?? '';
+  const encoding = { ...encodingFor(columns, { format, header: false }), heading };
+  await engine.save(query, { address, format, header, encoding }, context).catch(fail);
   return { columns, tables };
 }

@@ -14,13 +14,7 @@ import { cutIntoJobs } from './stages/cut.ts';
 
 const RUNNERS = { pipes: runOnPipes, hadoop: runOnHadoop };
 
-/** Runs a query's jobs on `site`, which is this machine by default. */
-export async function runMapReduce(
-  engine: keyof typeof RUNNERS,
-  planned: Query,
-  context: RunContext,
-  site?: Site,
-): Promise<EngineOutput> {
+async function beginRun(engine: keyof typeof RUNNERS, planned: Query, context: RunContext, site?: Site) {
   const { settings, workspace } = context;
   const { query, staged } = await stageQuery(engine, planned, workspace);
   const folder = mkdtempSync(workspace.scratchPath(`${engine}-`));
@@ -31,7 +25,18 @@ export async function runMapReduce(
     outputs: new Map(),
     staged: [...staged],
   };
-  const chain = cutIntoJobs(query, settings, run.site.slots);
+  return { query, run };
+}
+
+/** Runs a query's jobs on `site`, which is this machine by default. */
+export async function runMapReduce(
+  engine: keyof typeof RUNNERS,
+  planned: Query,
+  context: RunContext,
+  site?: Site,
+): Promise<EngineOutput> {
+  const { query, run } = await beginRun(engine, planned, context, site);
+  const chain = cutIntoJobs(query, context.settings, run.site.slots);
   const trace = await runChain(chain, RUNNERS[engine], run);
   return { relation: await fetchResult(chain, query, run), trace };
 }
@@ -54,5 +59,11 @@ export const hadoopEngine: Engine = {
     );
     const isOurs = !hadoopHome(settings) && !settings.pathconfig?.hadoop_streaming_jar;
     return { relation, trace: { ...trace, version: isOurs ? HADOOP_VERSION : undefined } };
+  },
+  canSave: async (address, settings) => (await import('./cluster/save.ts')).canSaveByTasks(address, settings),
+  async save(planned, destination, context) {
+    const site = await openClusterSite(context.settings, context.workspace);
+    const { query, run } = await beginRun('hadoop', planned, context, site);
+    return (await import('./cluster/save.ts')).saveByTasks(query, destination, run);
   },
 };

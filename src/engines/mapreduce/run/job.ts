@@ -73,6 +73,7 @@ async function prepare(job: Job, inputs: readonly Input[], run: Run): Promise<Om
     maps: mapSpecs(job, { trace, bounds: await rangeBounds(job, inputs, folder, run) }),
     reduce: stage.kind === 'reduce' ? reduceSpec(stage, trace) : undefined,
     fed,
+    sink: job.sink,
   };
   writeFileSync(join(folder, JOB_FILE), JSON.stringify(spec));
   const files = [JOB_FILE, ...spec.broadcasts.map((relation) => `${relation}.parquet`)];

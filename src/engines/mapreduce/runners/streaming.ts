@@ -36,7 +36,7 @@ function protocol({ name, splitBytes, reducers }: StreamingJob): Properties {
     'mapreduce.output.fileoutputformat.compress': false,
     ...(splitBytes && {
       // Hadoop takes the largest of the minimum and the input's size divided by this number of mappers.
-      'mapreduce.job.maps': 2 ** 30,
+      'mapreduce.job.maps': 100_000,
       'mapreduce.input.fileinputformat.split.minsize': splitBytes,
       // Settings reach a task as environment variables, which must be short, and which name its file.
       'stream.jobconf.truncate.limit': 20_000,

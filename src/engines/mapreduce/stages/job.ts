@@ -1,6 +1,7 @@
 import type { Column } from '../../../plan/expr.ts';
 import type { Plan, Scan, SortKey } from '../../../plan/plan.ts';
 import { scansOf } from '../../../plan/walk.ts';
+import type { Sink } from '../task/spec.ts';
 
 /** Where a mapper's or a broadcast's rows come from. `values` are written in the query itself. */
 export type Source = StoredSource | Readonly<{ kind: 'values' }>;
@@ -40,7 +41,13 @@ export type Stage = MapStage | ReduceStage;
 
 export type Broadcast = Readonly<{ name: string; source: StoredSource }>;
 
-export type Job = Readonly<{ name: string; stage: Stage; reducers: number; broadcasts: readonly Broadcast[] }>;
+export type Job = Readonly<{
+  name: string;
+  stage: Stage;
+  reducers: number;
+  broadcasts: readonly Broadcast[];
+  sink?: Sink;
+}>;
 
 /** Jobs in the order to run them. `finish` scans the last one's output, part after part, and gives the result. */
 export type Chain = Readonly<{ jobs: readonly Job[]; finish: Plan }>;

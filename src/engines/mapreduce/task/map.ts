@@ -7,6 +7,7 @@ import { allRecords, reportOf, rowsIn, type Task, taskNumber } from './context.t
 import { type Head, sampleHead } from './head.ts';
 import { inPieces, send, writeOutput } from './io.ts';
 import { recordOf, sample } from './samples.ts';
+import { deliver } from './sink.ts';
 import { type FollowedKey, type MapSpec, type Read, SPLIT, type Split } from './spec.ts';
 import { blocksSql, countingInput, findSplit, loadSplit } from './split.ts';
 
@@ -23,12 +24,9 @@ export async function runMap(task: Task): Promise<void> {
   const [input, output] = [allRecords(done.map((one) => one.input)), allRecords(done.map((one) => one.output))];
   const report = reportOf(task, { phase: 'map', bytes: 0, input, output });
   // Reducer 0 passes reports on. So it always has input, without which Hadoop would drop its output.
-  if (job.reduce) send(0, job.reducers, report);
-  else
-    writeOutput(
-      [report],
-      done.flatMap(({ blocks }) => blocks),
-    );
+  if (job.reduce) return send(0, job.reducers, report);
+  const blocks = done.flatMap((one) => one.blocks);
+  writeOutput([report], await deliver(task, blocks));
 }
 
 async function mapOne(task: Task, split: Split, read: Read, loaded: readonly string[]): Promise<Mapped> {

@@ -6,6 +6,7 @@ import { type Block, byNumber, parquetSql, WIDE_ROWS, writeBlocks } from './bloc
 import { allRecords, countRows, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { readerOf, STDIN, withFile, writeOutput } from './io.ts';
 import { recordOf, sample } from './samples.ts';
+import { deliver } from './sink.ts';
 import type { FollowedKey, Notice, ReduceSpec, ShuffleSpec } from './spec.ts';
 import { damaged, openEnvelope, recordsOf } from './wire.ts';
 
@@ -30,7 +31,8 @@ export async function runReduce(task: Task): Promise<void> {
   const blocks = await writeBlocks(task.workspace, { sql: reduce.sql, columns }, 'output', WIDE_ROWS);
   const output = { records: rowsIn(blocks), sample: await sampleOutput(task, reduce, blocks, followed) };
   const bytes = [...files.values()].reduce((sum, { size }) => sum + size, 0);
-  writeOutput([...notices, reportOf(task, { phase: 'reduce', bytes, input: allRecords(inputs), output })], blocks);
+  const report = reportOf(task, { phase: 'reduce', bytes, input: allRecords(inputs), output });
+  writeOutput([...notices, report], await deliver(task, blocks));
 }
 
 /** Puts the mappers' files together again from their pieces. */

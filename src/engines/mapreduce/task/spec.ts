@@ -62,6 +62,21 @@ export type Split = Readonly<{
   reads: readonly Read[];
 }>;
 
+/** The relation that holds a task's rows for its sink. */
+export const RESULT = 'result';
+
+/** Where the tasks of a query's last job write their rows, formatted, instead of passing them to the client. */
+export type Sink = Readonly<{
+  /** The two halves of the COPY statement, which reads `RESULT`. */
+  sql: string;
+  options: string;
+  noRowsSql: string;
+  /** On HDFS. Each task adds `part-` and its number. */
+  folder: string;
+  user: string;
+  properties: readonly (readonly [name: string, value: string])[];
+}>;
+
 export type JobSpec = Readonly<{
   format: typeof FORMAT;
   reducers: number;
@@ -71,6 +86,7 @@ export type JobSpec = Readonly<{
   broadcasts: readonly string[];
   maps: readonly MapSpec[];
   reduce?: ReduceSpec;
+  sink?: Sink;
   /** Where Hadoop feeds the data: by `fileKey`, the work for a file's first split and for its later ones. */
   fed?: Readonly<Record<string, Readonly<{ first: Split; later: Split }>>>;
 }>;
