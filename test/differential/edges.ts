@@ -60,7 +60,11 @@ async function bisect(rows: number[][], run: (rows: number[][]) => Promise<Cell[
  * Compares an expression, row by row, between DuckDB, our Spark rendering and Spark's reading of the original text.
  * Returns the differences, or `refused` for an expression that is refused by name.
  */
-export async function checkEdges(template: string, oracle: Oracle, workspace: Workspace): Promise<string[] | 'refused'> {
+export async function checkEdges(
+  template: string,
+  oracle: Oracle,
+  workspace: Workspace,
+): Promise<string[] | 'refused'> {
   const { expression, pools, rows } = instantiate(template);
   const sqlOf = (row: number[]) => row.map((at, i) => EDGE_VALUES[pools[i]].values[at]);
   const from = (some: number[][]) =>
@@ -69,7 +73,9 @@ export async function checkEdges(template: string, oracle: Oracle, workspace: Wo
   if (query instanceof Error) {
     if (!(query instanceof RiffleError)) throw query;
     if (query.code === 'unsupported') return 'refused';
-    return 'error' in (await oracle.ask(`SELECT ${expression} ${from(rows)}`)) ? [] : [`only we reject it: ${query.message}`];
+    return 'error' in (await oracle.ask(`SELECT ${expression} ${from(rows)}`))
+      ? []
+      : [`only we reject it: ${query.message}`];
   }
   const [{ type }] = fieldsOf(query);
   const [scan] = scansOf(query.plan);
@@ -80,39 +86,52 @@ export async function checkEdges(template: string, oracle: Oracle, workspace: Wo
     const source = `SELECT ${['1', ...columns]} FROM (SELECT unnest(${JSON.stringify(some)}) AS r) ${pools.map((pool, i) => `, (SELECT (FROM pool_${pool}) AS c0) p${i}`).join('')}`;
     const sql = printQuery(query, (node) => (node === scan ? source : undefined));
     try {
-      const reader = await workspace.connection.runAndReadAll(`CREATE OR REPLACE TEMP TABLE answer AS ${sql}; FROM answer LIMIT 0`);
-      if (`${reader.columnType(0)}` !== duckdbType(type)) faults.push(`DuckDB's type is ${reader.columnType(0)}, not ${type}`);
+      const reader = await workspace.connection.runAndReadAll(
+        `CREATE OR REPLACE TEMP TABLE answer AS ${sql}; FROM answer LIMIT 0`,
+      );
+      if (`${reader.columnType(0)}` !== duckdbType(type))
+        faults.push(`DuckDB's type is ${reader.columnType(0)}, not ${type}`);
       return (await readRows(workspace, fieldsOf(query), 'FROM answer')).flat();
     } catch (error) {
       return `${fromDuckDb(error).name}: ${error.message.slice(0, 200)}`;
     }
   });
 
-  const item = nodesOf(query.plan).flatMap((node) => (node.kind === 'project' ? node.items : [])).find(({ column, expr }) => expr !== column && column.id === query.outputs[0].column.id);
+  const item = nodesOf(query.plan)
+    .flatMap((node) => (node.kind === 'project' ? node.items : []))
+    .find(({ column, expr }) => expr !== column && column.id === query.outputs[0].column.id);
   const rendering = exprSql(item?.expr ?? query.outputs[0].column, 'spark');
   const aliases = scan.columns.map(({ column }) => `${column.name} AS ${aliasOf(column)}`);
   const tolerance = INEXACT.test(template) ? 1e-14 : 0;
   const askSpark = async (some: number[][]) => {
-    const outcome = await oracle.ask(`SELECT ${expression}, ${rendering} FROM (SELECT ${['*', ...aliases]} ${from(some)})`);
+    const outcome = await oracle.ask(
+      `SELECT ${expression}, ${rendering} FROM (SELECT ${['*', ...aliases]} ${from(some)})`,
+    );
     if ('error' in outcome) return outcome.error;
-    if (outcome.types.some((other) => other !== type)) faults.push(`the type is ${type}, but Spark's are ${outcome.types}`);
+    if (outcome.types.some((other) => other !== type))
+      faults.push(`the type is ${type}, but Spark's are ${outcome.types}`);
     if (outcome.rows.some(([a, b]) => !sameCell(a, b, type, 0))) faults.push(`Spark reads ${rendering} differently`);
     return outcome.rows.map(([value]) => value);
   };
 
-  const cases = rows.map((row, i) => ({ row, answer: ours[i] })).filter(({ answer }) => !/not supported/.test(answer.error));
+  const cases = rows
+    .map((row, i) => ({ row, answer: ours[i] }))
+    .filter(({ answer }) => !/not supported/.test(answer.error));
   const passing = cases.filter(({ answer }) => 'value' in answer);
   const failing = cases.filter(({ answer }) => 'error' in answer);
   const whole = passing.length > 0 ? await askSpark(passing.map(({ row }) => row)) : [];
   if (typeof whole === 'string') faults.push(`only Spark fails on some row: ${whole}`);
-  else for (const [i, value] of whole.entries()) {
-    const { row, answer } = passing[i];
-    if (!sameCell(value, answer.value, type, tolerance)) faults.push(`${sqlOf(row)}: ${JSON.stringify(answer.value)}, but Spark gives ${JSON.stringify(value)}`);
-  }
+  else
+    for (const [i, value] of whole.entries()) {
+      const { row, answer } = passing[i];
+      if (!sameCell(value, answer.value, type, tolerance))
+        faults.push(`${sqlOf(row)}: ${JSON.stringify(answer.value)}, but Spark gives ${JSON.stringify(value)}`);
+    }
   for (const [i, { row, answer }] of failing.entries()) {
     if (!answer.error.startsWith('QueryError')) faults.push(`${sqlOf(row)}: ${answer.error}`);
     const expected = i < FAILURES_CHECKED ? await askSpark([row]) : '';
-    if (typeof expected !== 'string') faults.push(`${sqlOf(row)}: ${answer.error}, but Spark gives ${JSON.stringify(expected[0])}`);
+    if (typeof expected !== 'string')
+      faults.push(`${sqlOf(row)}: ${answer.error}, but Spark gives ${JSON.stringify(expected[0])}`);
   }
   return [...new Set(faults)];
 }

@@ -4,7 +4,18 @@ import type { Random } from './random.ts';
 /** An expression that a query can use, such as a column. */
 export type Term = { sql: string; kind: Kind };
 
-export const KINDS: Kind[] = ['int', 'int', 'int', 'decimal', 'double', 'string', 'string', 'boolean', 'date', 'timestamp'];
+export const KINDS: Kind[] = [
+  'int',
+  'int',
+  'int',
+  'decimal',
+  'double',
+  'string',
+  'string',
+  'boolean',
+  'date',
+  'timestamp',
+];
 
 const LITERALS: Record<Kind, string[]> = {
   int: ['0', '1', '2', '3', '10', '(-1)', '2L'],
@@ -31,7 +42,9 @@ const FORMS: Record<Kind, string[]> = {
   decimal: forms(`
     ({decimal} + {decimal}); ({decimal} - {int}); try_multiply({decimal}, {decimal}); ({decimal} * 3); ({decimal} / 7); try_divide({decimal}, {decimal}); (- {decimal})
     round({decimal}, 1); bround({decimal}); floor({decimal}); ({decimal} % 1.5); TRY_CAST({int} AS DECIMAL(10,1)); TRY_CAST({double} AS DECIMAL(9,1))`),
-  double: forms(`({double} + {double}); ({double} * 2); (({int} % 1000) / 4); round({double}); abs({double}); sign({decimal}); nanvl({double}, 0); double({int} % 100); TRY_CAST({string} AS DOUBLE)`),
+  double: forms(
+    `({double} + {double}); ({double} * 2); (({int} % 1000) / 4); round({double}); abs({double}); sign({decimal}); nanvl({double}, 0); double({int} % 100); TRY_CAST({string} AS DOUBLE)`,
+  ),
   string: forms(`
     ({string} || {string}); concat_ws('-', {string}, {int}); upper({string}); lower({string}); initcap({string}); trim({string}); reverse({string}); substr({string}, 2)
     substr({string}, int({int} % 5), 2); left({string}, 1); lpad({string}, 3, '*'); replace({string}, 'a', {string}); regexp_replace({string}, '[a-b]+', '<$0>'); regexp_extract({string}, '(.)$', 1)
@@ -40,17 +53,25 @@ const FORMS: Record<Kind, string[]> = {
     ({T} = {T}); ({T} = {T}); ({T} <> {T}); ({T} < {T}); ({T} >= {T}); ({T} <=> {T}); ({T} IS DISTINCT FROM {T}); ({T} IS NULL); ({T} IS NOT NULL); ({T} BETWEEN {T} AND {T})
     ({T} IN ({T}, {T})); ({int} NOT IN (1, {int})); ({int} IN (1, 2, NULL)); ({int} < {decimal}); ({double} >= {int}); ({date} <= {timestamp}); ({date} > '2020-02-01'); ({int} > '1')
     ({boolean} AND {boolean}); ({boolean} OR {boolean}); ({boolean} OR {boolean}); (NOT {boolean}); ({boolean} IS NOT TRUE); ({string} LIKE 'a%'); ({string} NOT ILIKE '%A_'); ({string} RLIKE '^.$'); isnan({double})`),
-  date: forms(`date_add({date}, int({int} % 400)); ({date} - 1); ({date} + INTERVAL 1 MONTH); last_day({date}); trunc({date}, 'MM'); date({timestamp})`),
-  timestamp: forms(`({timestamp} + INTERVAL 90 MINUTES); date_trunc('DAY', {timestamp}); timestamp({date}); timestamp_seconds({int} % 100000)`),
+  date: forms(
+    `date_add({date}, int({int} % 400)); ({date} - 1); ({date} + INTERVAL 1 MONTH); last_day({date}); trunc({date}, 'MM'); date({timestamp})`,
+  ),
+  timestamp: forms(
+    `({timestamp} + INTERVAL 90 MINUTES); date_trunc('DAY', {timestamp}); timestamp({date}); timestamp_seconds({int} % 100000)`,
+  ),
 };
 
 /** These raise an error on some rows. They go only where every engine must evaluate them on every row. */
-export const FAILING = forms(`({int} + {int}); ({int} * {int}); ({decimal} / {int}); ({int} % {int}); CAST({string} AS INT); CAST({decimal} AS SMALLINT); split({string}, ' ')[1]`);
+export const FAILING = forms(
+  `({int} + {int}); ({int} * {int}); ({decimal} / {int}); ({int} % {int}); CAST({string} AS INT); CAST({decimal} AS SMALLINT); split({string}, ' ')[1]`,
+);
 
 export function fill(random: Random, form: string, terms: Term[], depth: number, like = random.pick(KINDS)): string {
   let operands = 0;
   // A first operand that is a literal would often make the whole form constant.
-  return form.replace(/\{(\w+)\}/g, (_, kind) => expression(random, terms, kind === 'T' ? like : kind, depth, operands++ > 0));
+  return form.replace(/\{(\w+)\}/g, (_, kind) =>
+    expression(random, terms, kind === 'T' ? like : kind, depth, operands++ > 0),
+  );
 }
 
 /** A random expression that raises no error. */
@@ -69,12 +90,16 @@ export function expression(random: Random, terms: Term[], kind: Kind, depth: num
  * results could go either way.
  */
 export const AGGREGATES: Record<Kind | 'rounding', string[]> = {
-  int: forms('count(*); count({T}); sum({int}); sum({int}); min({int}); max({int}); count_if({boolean}); bit_or({int})'),
+  int: forms(
+    'count(*); count({T}); sum({int}); sum({int}); min({int}); max({int}); count_if({boolean}); bit_or({int})',
+  ),
   decimal: forms('sum({decimal}); min({decimal}); max({decimal})'),
   double: forms('sum({double}); max({double}); min({double})'),
   string: forms('min({string}); max({string})'),
   boolean: forms('bool_and({boolean}); bool_or({boolean})'),
   date: forms('min({date}); max({date})'),
   timestamp: forms('max({timestamp})'),
-  rounding: forms('avg({int} % 100000); avg({decimal}); avg({double}); stddev({int} % 1000); var_pop({double}); var_samp({int} % 1000); median({int} % 1000); percentile({decimal}, 0.25)'),
+  rounding: forms(
+    'avg({int} % 100000); avg({decimal}); avg({double}); stddev({int} % 1000); var_pop({double}); var_samp({int} % 1000); median({int} % 1000); percentile({decimal}, 0.25)',
+  ),
 };

@@ -21,7 +21,9 @@ const { values: flags } = parseArgs({
   },
 });
 
-const oracle = await openOracle(cachePath('differential', flags.edges === undefined ? `seed-${flags.seed}.jsonl` : 'edges.jsonl'));
+const oracle = await openOracle(
+  cachePath('differential', flags.edges === undefined ? `seed-${flags.seed}.jsonl` : 'edges.jsonl'),
+);
 let differences = 0;
 const report = (text: string) => {
   differences++;
@@ -30,8 +32,16 @@ const report = (text: string) => {
 
 if (flags.edges === undefined) {
   const engines = flags.engines.split(',').map(engineNamed);
-  const plan = { seed: Number(flags.seed), from: Number(flags.from), count: Number(flags.count), engines, keepIn: flags.data };
-  console.log(await runQueries(plan, oracle, ({ index, engine, sql, fault }) => report(`#${index} ${engine} ${fault}\n  ${sql}`)));
+  const plan = {
+    seed: Number(flags.seed),
+    from: Number(flags.from),
+    count: Number(flags.count),
+    engines,
+    keepIn: flags.data,
+  };
+  console.log(
+    await runQueries(plan, oracle, ({ index, engine, sql, fault }) => report(`#${index} ${engine} ${fault}\n  ${sql}`)),
+  );
 } else {
   const workspace = await openWorkspace();
   await storeEdgeValues(workspace);

@@ -14,6 +14,7 @@ export const SMALL_DATA = {
   'spark.sql.adaptive.enabled': 'false',
   'spark.sql.codegen.wholeStage': 'false',
   'spark.sql.codegen.factoryMode': 'NO_CODEGEN',
+  'spark.sql.legacy.storeAnalyzedPlanForView': 'true',
 };
 
 export async function openWorkspace() {
@@ -54,7 +55,9 @@ export async function openOracle(cacheFile?: string) {
   return {
     /** `setup` holds the statements that make the views which the query reads. */
     async ask(sql: string, setup: readonly string[] = []): Promise<Outcome> {
-      const key = createHash('sha256').update(JSON.stringify([sql, setup])).digest('base64');
+      const key = createHash('sha256')
+        .update(JSON.stringify([sql, setup]))
+        .digest('base64');
       const outcome = known.get(key) ?? (await run(sql, setup));
       if (cacheFile && !known.has(key)) appendFileSync(cacheFile, `${JSON.stringify([key, outcome])}\n`);
       known.set(key, outcome);

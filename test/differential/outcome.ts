@@ -13,7 +13,8 @@ export function sameCell(a: Cell, b: Cell, type: string, tolerance = 1e-9): bool
 
 /** Sums that cancel leave noise that no share of the result covers. */
 const closeCell = (a: Cell, b: Cell, type: string) =>
-  sameCell(a, b, type) || (type === 'double' && typeof a === 'number' && typeof b === 'number' && Math.abs(a - b) < 1e-9);
+  sameCell(a, b, type) ||
+  (type === 'double' && typeof a === 'number' && typeof b === 'number' && Math.abs(a - b) < 1e-9);
 
 /** What is wrong with a result, or undefined. */
 export function difference(expected: Outcome, actual: Outcome, ordered: boolean): string | undefined {
@@ -30,5 +31,7 @@ export function difference(expected: Outcome, actual: Outcome, ordered: boolean)
     }
     unmatched.splice(at, 1);
   }
-  return unmatched.length > 0 ? `has ${unmatched.length} extra rows, such as ${JSON.stringify(unmatched[0])}` : undefined;
+  return unmatched.length > 0
+    ? `has ${unmatched.length} extra rows, such as ${JSON.stringify(unmatched[0])}`
+    : undefined;
 }

@@ -7,7 +7,10 @@ type Select = { sql: string; kinds: Kind[] };
 /** A FROM clause. */
 type Source = { sql: string; terms: Term[] };
 
-const TABLE_TERMS: Term[] = [{ name: 'id', kind: 'int' as Kind }, ...COLUMNS].map(({ name, kind }) => ({ sql: name, kind }));
+const TABLE_TERMS: Term[] = [{ name: 'id', kind: 'int' as Kind }, ...COLUMNS].map(({ name, kind }) => ({
+  sql: name,
+  kind,
+}));
 const columnsOf = (kinds: Kind[]): Term[] => kinds.map((kind, i) => ({ sql: `c${i}`, kind }));
 const selectList = (items: Term[]) => items.map(({ sql }, i) => `${sql} AS c${i}`).join(', ');
 const DIRECTIONS = ['', '', ' DESC', ' NULLS LAST', ' DESC NULLS FIRST'];
@@ -51,13 +54,18 @@ class Generator {
     return { sql: `${sql} ${alias}`, terms: columns.map(({ sql, kind }) => ({ sql: `${alias}.${sql}`, kind })) };
   }
 
-  #table = () => this.#named(this.#random.chance(6) ? 'nothing' : this.#random.pick(['t1', 't1', 't2', 't2', 't3']), TABLE_TERMS);
+  #table = () =>
+    this.#named(this.#random.chance(6) ? 'nothing' : this.#random.pick(['t1', 't1', 't2', 't2', 't3']), TABLE_TERMS);
 
   #relation(depth: number): Source {
     const { chance } = this.#random;
     const [cte] = this.#ctes;
     if (cte && chance(50)) return this.#named(cte.name, columnsOf(cte.select.kinds));
-    if (chance(3)) return this.#named("(SELECT * FROM VALUES (1, 'a'), (2, NULL), (NULL, 'b') v(c0, c1))", columnsOf(['int', 'string']));
+    if (chance(3))
+      return this.#named(
+        "(SELECT * FROM VALUES (1, 'a'), (2, NULL), (NULL, 'b') v(c0, c1))",
+        columnsOf(['int', 'string']),
+      );
     if (depth <= 0 || chance(65)) return this.#table();
     const select = this.#select(depth - 1);
     return this.#named(`(${select.sql}${chance(20) ? this.#order(select, true) : ''})`, columnsOf(select.kinds));
@@ -80,12 +88,20 @@ class Generator {
       const right = this.#relation(depth);
       const type = pick(['INNER', 'INNER', 'LEFT', 'LEFT', 'RIGHT', 'FULL', 'LEFT SEMI', 'LEFT ANTI', 'CROSS']);
       const both = [...source.terms, ...right.terms];
-      const extra = chance(35) ? ` ${pick(['AND', 'AND', 'OR'])} ${chance(50) ? this.#link(source.terms, right.terms) : this.#term(both, 1, 'boolean').sql}` : '';
+      const extra = chance(35)
+        ? ` ${pick(['AND', 'AND', 'OR'])} ${chance(50) ? this.#link(source.terms, right.terms) : this.#term(both, 1, 'boolean').sql}`
+        : '';
       const on = type === 'CROSS' ? '' : ` ON ${this.#link(source.terms, right.terms)}${extra}`;
-      source = { sql: `${source.sql} ${type} JOIN ${right.sql}${on}`, terms: /SEMI|ANTI/.test(type) ? source.terms : both };
+      source = {
+        sql: `${source.sql} ${type} JOIN ${right.sql}${on}`,
+        terms: /SEMI|ANTI/.test(type) ? source.terms : both,
+      };
     }
     if (!chance(6)) return source;
-    const view = this.#named(`${source.sql} LATERAL VIEW ${pick(['', 'OUTER '])}posexplode(split(${this.#term(source.terms, 1, 'string').sql}, ' '))`, columnsOf(['int', 'string']));
+    const view = this.#named(
+      `${source.sql} LATERAL VIEW ${pick(['', 'OUTER '])}posexplode(split(${this.#term(source.terms, 1, 'string').sql}, ' '))`,
+      columnsOf(['int', 'string']),
+    );
     return { sql: `${view.sql} AS c0, c1`, terms: [...source.terms, ...view.terms] };
   }
 
@@ -145,7 +161,11 @@ class Generator {
     const { several, chance, pick } = this.#random;
     const { sql, terms } = this.#filtered(depth);
     const kinds = wanted ?? several(1, 4, () => pick(chance(50) ? KINDS : terms.map(({ kind }) => kind)));
-    const items = kinds.map((kind) => (depth > 0 && chance(7) ? { sql: this.#scalarSubquery(terms, kind), kind } : this.#term(terms, pick([0, 1, 2, 3]), kind)));
+    const items = kinds.map((kind) =>
+      depth > 0 && chance(7)
+        ? { sql: this.#scalarSubquery(terms, kind), kind }
+        : this.#term(terms, pick([0, 1, 2, 3]), kind),
+    );
     return { sql: `SELECT ${chance(15) ? 'DISTINCT ' : ''}${selectList(items)} FROM ${sql}`, kinds };
   }
 
@@ -194,7 +214,8 @@ class Generator {
     const orderBy = (keys: Term[]) => `ORDER BY ${keys.map((key) => `${key.sql}${pick(DIRECTIONS)}`).join(', ')}`;
     const partition = () => pick(['', `PARTITION BY ${pick(shown).sql} `, `PARTITION BY ${this.#term(shown, 1).sql} `]);
     const total = `${partition()}${orderBy(shown)}`;
-    const frame = () => `BETWEEN ${pick(['UNBOUNDED PRECEDING', '2 PRECEDING', 'CURRENT ROW'])} AND ${pick(['CURRENT ROW', '1 FOLLOWING', 'UNBOUNDED FOLLOWING'])}`;
+    const frame = () =>
+      `BETWEEN ${pick(['UNBOUNDED PRECEDING', '2 PRECEDING', 'CURRENT ROW'])} AND ${pick(['CURRENT ROW', '1 FOLLOWING', 'UNBOUNDED FOLLOWING'])}`;
     const call = (): Term => {
       const { sql: value, kind } = pick(shown);
       const aggregate = fill(this.#random, pick(AGGREGATES[kind]), shown, 0);
@@ -203,9 +224,14 @@ class Generator {
       return either(
         () => over(pick(['rank()', 'dense_rank()']), `${partition()}${orderBy([pick(shown)])}`, 'int'),
         () => over(pick(['row_number()', 'ntile(3)']), total, 'int'),
-        () => over(`int(8 * ${pick(['percent_rank()', 'cume_dist()'])}`, `${partition()}${orderBy([pick(shown)])})`, 'int'),
+        () =>
+          over(`int(8 * ${pick(['percent_rank()', 'cume_dist()'])}`, `${partition()}${orderBy([pick(shown)])})`, 'int'),
         () => over(pick([`lag(${value})`, `lead(${value}, 2)`, `lag(${value}) IGNORE NULLS`]), total),
-        () => over(`${pick([`first_value(${value})`, `last(${value})`, `nth_value(${value}, 2)`])}${pick(['', ' IGNORE NULLS'])}`, `${total} ROWS ${frame()}`),
+        () =>
+          over(
+            `${pick([`first_value(${value})`, `last(${value})`, `nth_value(${value}, 2)`])}${pick(['', ' IGNORE NULLS'])}`,
+            `${total} ROWS ${frame()}`,
+          ),
         () => over(aggregate, `${total} ROWS ${frame()}`),
         () => over(aggregate, `${partition()}${pick(['', orderBy([pick(shown)])])}`),
         () => over(aggregate, number ? `${partition()}${orderBy([number])} RANGE ${frame()}` : total),

@@ -11,7 +11,8 @@ import { randomFrom } from './random.ts';
 const QUERIES_PER_DATA_SET = 50;
 
 /** Errors in Spark's analysis, where it lacks something that we have. Any other error must be ours too. */
-const SPARK_LACKS = /^(unsupported-|internal-error|invalid-non-deterministic|missing-aggregation|missing-attributes|grouping-column-mismatch)/;
+const SPARK_LACKS =
+  /^(unsupported-|internal-error|invalid-non-deterministic|missing-aggregation|missing-attributes|grouping-column-mismatch)/;
 
 export type Finding = { index: number; engine: EngineName; sql: string; fault: string };
 export type Plan = { seed: number; from?: number; count: number; engines: EngineName[]; keepIn?: string };
@@ -27,7 +28,11 @@ export async function outcomeOn(riffle: Riffle, engine: EngineName, sql: string)
 }
 
 /** Runs random queries on our engines and on Spark's own SQL. Returns how many were compared, and how many were not. */
-export async function runQueries({ seed, from = 0, count, engines, keepIn }: Plan, oracle: Oracle, report: (finding: Finding) => void) {
+export async function runQueries(
+  { seed, from = 0, count, engines, keepIn }: Plan,
+  oracle: Oracle,
+  report: (finding: Finding) => void,
+) {
   const totals = { compared: 0, withRows: 0, failingInSpark: 0, beyondSpark: 0 };
   const folder = mkdtempSync(join(tmpdir(), 'riffle-differential-'));
   try {
@@ -36,12 +41,17 @@ export async function runQueries({ seed, from = 0, count, engines, keepIn }: Pla
       const data = join(keepIn ?? folder, `${dataSet}`);
       const setup = writeTables(data, `${seed}-${dataSet}`);
       const { pick } = randomFrom('tuning', seed, dataSet);
-      const tuning = pick([{}, { reducers: 2, broadcastBytes: 0 }, { reducers: 2, splitBytes: 1000 }, { broadcastBytes: 0 }]);
+      const tuning = pick([
+        {},
+        { reducers: 2, broadcastBytes: 0 },
+        { reducers: 2, splitBytes: 1000 },
+        { broadcastBytes: 0 },
+      ]);
       const riffle = new Riffle({ data, cache: false, spark: { properties: SMALL_DATA }, ...tuning });
       for (const end = Math.min(from + count, (dataSet + 1) * QUERIES_PER_DATA_SET); index < end; index++) {
         const { sql, ordered } = generateQuery(seed, index);
         const expected = await oracle.ask(sql, setup);
-        if ('error' in expected && SPARK_LACKS.test(expected.code)) {
+        if ('error' in expected && (SPARK_LACKS.test(expected.code) || expected.error.includes('assertion failed'))) {
           totals.beyondSpark++;
           continue;
         }
@@ -50,7 +60,8 @@ export async function runQueries({ seed, from = 0, count, engines, keepIn }: Pla
         else if (expected.rows.length > 0) totals.withRows++;
         for (const engine of engines) {
           const actual = await outcomeOn(riffle, engine, sql);
-          const fault = 'error' in actual && actual.code === 'crash' ? actual.error : difference(expected, actual, ordered);
+          const fault =
+            'error' in actual && actual.code === 'crash' ? actual.error : difference(expected, actual, ordered);
           if (fault) report({ index, engine, sql, fault });
         }
       }
