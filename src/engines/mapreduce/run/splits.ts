@@ -26,6 +26,7 @@ const MOST_FED_BYTES = 256 * MIB;
 const MAX_MAPPERS = 10_000;
 /** A last piece this small stays with its file. */
 const SLOP = 1.1;
+const KEY_PICKERS = 4;
 
 export type Sharing = Readonly<{ input: JobInput; fed?: JobSpec['fed'] }>;
 
@@ -93,7 +94,7 @@ function listedSplits(input: Input, map: number, splitBytes: number) {
     ...packed(blockRanges, lengthOf, blockBytes).map(({ items, bytes }) => ({ reading: blocks(input, items), bytes })),
   ];
   if (readings.length === 0) readings.push({ reading: nothing(input), bytes: 0 });
-  return readings.map(({ reading, bytes }, i) => ({ split: splitOf(reading, map, i === 0), bytes }));
+  return readings.map(({ reading, bytes }, i) => ({ split: splitOf(reading, map, i < KEY_PICKERS), bytes }));
 }
 
 const lengthOf = ({ start, end }: ByteRange) => end - start;
@@ -132,7 +133,7 @@ async function fedSplits(inputs: readonly Input[], splitBytes: number, run: Run)
     ];
     if (feeds.length === 0) feeds.push({ address: await emptyFile(run), read: () => nothing(input) });
     for (const [i, { address, read }] of feeds.entries()) {
-      add(address, splitOf(read(true), map, i === 0), splitOf(read(false), map, false));
+      add(address, splitOf(read(true), map, i < KEY_PICKERS), splitOf(read(false), map, false));
     }
   }
   const fed = Object.fromEntries([...byAddress].map(([address, splits]) => [fileKey(address), splits]));

@@ -26,7 +26,8 @@ export function orderedKeySql(key: readonly Column[], order: NonNullable<ReduceS
     const direction = `${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
     return `${aliasOf(present(key[i], 'a sorted column'))}, '${direction}'`;
   });
-  return `create_sort_key(${parts.join(', ')})`;
+  // Without a text among them, a short key would come out as a number.
+  return `create_sort_key(${parts.join(', ')}, '', 'ASC NULLS LAST')`;
 }
 
 /** A binary search of `bounds`, which hold in hexadecimal the lowest key of each reducer after the first. */

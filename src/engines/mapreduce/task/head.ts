@@ -9,7 +9,7 @@ import { type FollowedKey, HEAD_FILE, type MapSpec, POSITION, type Read, SPLIT, 
 
 const HEAD_ROWS = 2048;
 const HEAD_BYTES = 2 ** 18;
-const FOLLOWED_KEYS = 6;
+const FOLLOWED_KEYS = 12;
 const LINES_PER_KEY = 2;
 const MAX_LINE = 1000;
 

@@ -8,7 +8,8 @@ import type { FollowedKey } from './spec.ts';
 /** Records taken from the start of any relation, and for each followed key. */
 export const FIRST_RECORDS = 3;
 const RECORDS_PER_KEY = 3;
-const MATCHES_PER_SCAN = 64;
+const MATCHES_PER_SCAN = 256;
+const MAX_SCANS = 3;
 const MAX_TEXT = 200;
 const MAX_ELEMENTS = 20;
 
@@ -65,7 +66,7 @@ export async function sample(
 ): Promise<(Taken & Readonly<{ follow?: string }>)[]> {
   const found = [];
   // One scan serves all rare keys. A frequent key ends it early, and the next looks for the rest.
-  for (let wanted = key ? followed : []; key && wanted.length > 0; ) {
+  for (let wanted = followed, scans = 0; key && wanted.length > 0 && scans < MAX_SCANS; scans++) {
     const hashes = wanted.map(({ hash }) => `${hash}::UBIGINT`).join(', ');
     const matching = `FROM ${relation} WHERE ${hashSql(key)} IN (${hashes}) LIMIT ${MATCHES_PER_SCAN}`;
     const rows = await take(workspace, matching, columns, hashSql(key));

@@ -48,7 +48,7 @@ export type Read = Readonly<{
   sql: string;
   /** For text: selects the rows of `HEAD_FILE`. */
   headSql?: string;
-  /** One split of each source picks the keys that the trace follows. */
+  /** A few splits of each source pick keys for the trace to follow. */
   picksKeys: boolean;
 }>;
 
