@@ -1,0 +1,122 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { kafka } from '../../src/jobs/duplicates/kafka/library.ts';
+import { slicesOf } from '../../src/jobs/duplicates/kafka/record-batches.ts';
+import { parseMessage, Slice } from '../../src/jobs/duplicates/message.ts';
+import { SEED } from './support.ts';
+
+const message = (record = '"r"', time = '5') => `{"record":${record},"metric":"m","time":${time}}`;
+
+describe('a message', () => {
+  test.each([
+    [message(), 5],
+    [message('"r"', '-86400001'), -86400001],
+    [message('"\\u0072"', '1.5e3'), 1500],
+    [`\ufeff ${message()}\r\n`, 5],
+    ['{"time":5,"more":[{}],"metric":"m","record":"r"}', 5],
+  ])('%j is an event', (text, time) =>
+    expect(parseMessage(Buffer.from(text))).toEqual({ record: 'r', metric: 'm', time }),
+  );
+
+  test.each([
+    ['', 'empty'],
+    [`${message()}x`, 'not JSON'],
+    ['[]', 'not a JSON object'],
+    ['null', 'not a JSON object'],
+    [message('null'), '"record" is missing'],
+    [message('7'), '"record" is not a string'],
+    [message('"\\ud800"'), 'not valid Unicode'],
+    [message(`"${'x'.repeat(4097)}"`), 'longer than 4096'],
+    [message('"r"', '"5"'), 'not a whole number'],
+    [message('"r"', '5.5'), 'not a whole number'],
+    [message('"r"', '1493138491461000'), 'outside the years'],
+    ['['.repeat(500_000), 'not JSON'],
+  ])('%#: is a dead letter', (text, reason) => expect(parseMessage(Buffer.from(text))).toContain(reason));
+
+  test('is read the same on the fast path as on the slow one', () => {
+    const text = fc.oneof(fc.string(), fc.string({ unit: 'binary', maxLength: 3 }));
+    const valid = fc.record(
+      { record: text, metric: text, time: fc.oneof(fc.nat(), fc.maxSafeInteger()) },
+      { noNullPrototype: true },
+    );
+    const splice = fc.tuple(
+      fc.nat(70),
+      fc.nat(2),
+      fc.oneof(fc.uint8Array({ maxLength: 2 }), fc.constantFrom(...'0-. "\\},e')),
+    );
+    const property = fc.property(
+      valid,
+      fc.option(splice, { freq: 3 }),
+      fc.constantFrom('', '}', '1}'),
+      (event, damage, after) => {
+        const [whole, [at, cut, added]] = [Buffer.from(JSON.stringify(event)), damage ?? [0, 0, '']];
+        const value = Buffer.concat([whole.subarray(0, at), Buffer.from(added), whole.subarray(at + cut)]);
+        const bytes = Buffer.concat([Buffer.from([0xff]), value, Buffer.from(after)]);
+        const [fast, slow] = [new Slice(0, 0), new Slice(0, 0)];
+        fast.addFrom(3, bytes, bytes.toString('latin1'), 1, 1 + value.length);
+        slow.add(3, value);
+        expect(fast).toEqual(slow);
+      },
+    );
+    fc.assert(property, { seed: SEED, numRuns: 5000 });
+  });
+});
+
+describe('record batches', () => {
+  const resealed = (batch) => {
+    batch.writeUInt32BE(kafka.crc32c(batch.subarray(21)), 17);
+    return batch;
+  };
+  function batchAt(offset, count, options = {}) {
+    const messages = Array.from({ length: count }, () => ({
+      topic: 't',
+      value: Buffer.from(message()),
+      timestamp: 0n,
+    }));
+    const batch = Buffer.from(kafka.createRecordsBatch(messages, options).buffer);
+    batch.writeBigInt64BE(BigInt(offset));
+    return batch;
+  }
+  const inTransaction = (offset, count, producerId) => batchAt(offset, count, { transactionalId: 't', producerId });
+  const marker = (offset, producerId) => resealed(inTransaction(offset, 1, producerId).fill(0x30, 22, 23));
+  function read(batches, from, aborted = []) {
+    const slices = [...slicesOf({ partition: 0, end: 0, aborted, records: Buffer.concat(batches) }, from)];
+    return { offsets: slices.flatMap(({ events }) => events.offsets), next: slices.at(-1)?.next };
+  }
+
+  test('start at the offset asked for, and end before a batch that is cut off', () => {
+    const base = 2 ** 40;
+    expect(read([batchAt(base, 3), batchAt(base + 3, 2).subarray(0, 70)], base + 1)).toEqual({
+      offsets: [base + 1, base + 2],
+      next: base + 3,
+    });
+  });
+
+  test('leave out markers and an aborted transaction, but not its neighbours', () => {
+    const batches = [
+      inTransaction(0, 1, 7n),
+      marker(1, 7n),
+      inTransaction(2, 2, 7n),
+      inTransaction(4, 1, 8n),
+      marker(5, 7n),
+      inTransaction(6, 1, 7n),
+      marker(7, 7n),
+    ];
+    expect(read(batches, 0, [{ producerId: 7n, firstOffset: 2 }])).toEqual({ offsets: [0, 4, 6], next: 8 });
+  });
+
+  test('that are damaged are refused; with a matching checksum they still neither crash nor hang', () => {
+    const codec = fc.constantFrom('none', 'gzip', 'snappy', 'lz4');
+    const property = fc.property(codec, fc.nat(), fc.integer({ min: 1, max: 255 }), (compression, place, flip) => {
+      const batch = batchAt(0, 4, { compression });
+      batch[21 + (place % (batch.length - 21))] ^= flip;
+      expect(() => read([batch], 0)).toThrow('checksum');
+      try {
+        read([resealed(batch)], 0);
+      } catch (error) {
+        expect(error.code).toBe('kafka-corrupt');
+      }
+    });
+    fc.assert(property, { seed: SEED, numRuns: 1000 });
+  });
+});
