@@ -23,6 +23,7 @@ export function testServers(folder: string) {
     port: 19092,
     properties: {
       listeners: `PLAINTEXT://${BROKERS.plain},CONTROLLER://127.0.0.1:19093,SASL_SSL://${BROKERS.sasl},SSL://${BROKERS.mutual}`,
+      'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL',
       'sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-512',
       'listener.name.sasl_ssl.plain.sasl.jaas.config': login('plain.PlainLoginModule', `user_ada="${PASSWORD}"`),
       'listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config': login('scram.ScramLoginModule'),
