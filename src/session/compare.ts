@@ -3,6 +3,7 @@ import type { EngineRun, EngineTrace, Report } from '../core/report.ts';
 import { ENGINE_NAMES, type EngineName, type Settings } from '../core/settings.ts';
 import { engineNamed, loadEngine } from '../engines/registry.ts';
 import { TableRevised } from '../tables/index.ts';
+import { watchDuckDb } from './duckdb-progress.ts';
 import { runOn, storeResult } from './execute.ts';
 import type { Prepared } from './planning.ts';
 import type { ResultSource } from './result.ts';
@@ -47,6 +48,7 @@ export async function chooseEngines(
 
 /** Runs a query to its end on one engine. A failure is part of the answer, so that it hides no other engine's. */
 async function attempt(name: EngineName, prepared: Prepared, run: Run, traced: boolean): Promise<Attempt> {
+  const stopWatching = name === 'duckdb' ? await watchDuckDb(prepared.query, run) : undefined;
   let startedAt = performance.now();
   let trace: EngineTrace = { startupMs: 0, staged: [] };
   try {
@@ -61,6 +63,8 @@ async function attempt(name: EngineName, prepared: Prepared, run: Run, traced: b
     if (cause instanceof TableRevised) throw cause;
     const error = asRiffleError(cause);
     return { name, run: { ...timed(trace, startedAt), error: error.toJSON() }, error };
+  } finally {
+    stopWatching?.();
   }
 }
 

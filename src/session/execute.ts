@@ -4,6 +4,7 @@ import { loadEngine } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
 import { nodesOf, orderOf } from '../plan/walk.ts';
 import { mayBeRevised } from '../tables/index.ts';
+import { watchDuckDb } from './duckdb-progress.ts';
 import { encodingFor, type FormatOptions } from './output/formats.ts';
 import { storeRows } from './output/rows.ts';
 import { type Prepared, prepare } from './planning.ts';
@@ -35,6 +36,7 @@ export async function execute(name: EngineName, prepared: Prepared, run: Run): P
   const { relation } = await runOn(name, prepared, run, false);
   if (name !== 'duckdb') return { ...prepared, relation };
   const { query } = prepared;
+  await watchDuckDb(query, run);
   // Rows that are only filtered keep their files' order. A join has none to keep, and can make many rows from few.
   const isUnordered = orderOf(query).length === 0 && nodesOf(query.plan).some(({ kind }) => kind === 'join');
   return { ...prepared, relation, isUnordered, isProvisional: mayBeRevised(query) };
@@ -55,15 +57,9 @@ export async function saveOnCluster(
   run: Run,
 ) {
   const { format, header = true, spreadsheet } = options;
-  if (
-    !address.startsWith('hdfs://') ||
-    /\.gz$/i.test(address) ||
-    spreadsheet ||
-    format === 'table' ||
-    format === 'json'
-  )
-    return;
-  if (new Set(planned.outputs.map(({ name }) => name.toLowerCase())).size < planned.outputs.length) return;
+  const isPlainFile = address.startsWith('hdfs://') && !/\.gz$/i.test(address) && !spreadsheet;
+  const repeatsName = new Set(planned.outputs.map(({ name }) => name.toLowerCase())).size < planned.outputs.length;
+  if (!isPlainFile || repeatsName || format === 'table' || format === 'json') return;
   const { engine, context } = await readyEngine(name, run, false);
   if (!engine.save || (await engine.canSave?.(address, run.settings)) === false) return;
   const { query, columns, tables, fail } = await prepare(planned, run);

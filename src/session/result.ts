@@ -73,8 +73,9 @@ export class Result implements AsyncIterable<Row> {
     }
     return this.#use(async () => {
       if (this.#source.rowCount === undefined) this.#source = await storeResult(this.#source, 'result', this.#run);
-      const { rowCount = 0 } = this.#source;
-      const range = `SELECT * FROM (${this.#source.relation}) LIMIT ${limit} OFFSET ${offset}`;
+      const { relation, rowCount = 0 } = this.#source;
+      // Planning a LIMIT takes longer than a small query does.
+      const range = offset === 0 && rowCount <= limit ? relation : `FROM (${relation}) LIMIT ${limit} OFFSET ${offset}`;
       const rows = await readRows(this.#run.workspace, this.columns, range, MAX_PAGE_BYTES);
       return { columns: this.columns, rows, rowCount, truncated: offset + rows.length < rowCount };
     });
@@ -127,7 +128,7 @@ export class Result implements AsyncIterable<Row> {
     const { workspace } = this.#run;
     workspace.signal.throwIfAborted();
     const path = workspace.scratchPath(`output-${this.#copies++}`);
-    await writeFile(path, '');
+    await writeFile(path, '').catch((error) => Promise.reject(writeFailure(error, path)));
     let isCopying = false;
     let isAbandoned = false;
     const copying = this.#run.inTurn(async () => {

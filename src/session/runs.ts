@@ -1,10 +1,12 @@
 import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBInstance } from '@duckdb/node-api';
 import { InputError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
 import { loadParser } from '../sql/index.ts';
+import { writeFailure } from './output/destination.ts';
 import { untilTypesSettle } from './planning.ts';
 import { Run, type RunOptions } from './run.ts';
 import { withTables } from './statement.ts';
@@ -64,8 +66,12 @@ export class Runs {
   #opened(): Promise<DuckDBInstance> {
     if (this.#closing) throw new InputError({ code: 'closed', message: 'This Riffle has been closed.' });
     if (!this.#database) {
-      const folder = makeScratchFolder();
-      this.#database = { folder, opening: openDatabase(join(folder, 'spill'), this.#settings) };
+      try {
+        const folder = makeScratchFolder();
+        this.#database = { folder, opening: openDatabase(join(folder, 'spill'), this.#settings) };
+      } catch (error) {
+        throw writeFailure(error, `in the temporary folder ${tmpdir()} (TMPDIR)`);
+      }
     }
     return this.#database.opening;
   }
