@@ -1,7 +1,8 @@
 import { duckdbType, exprSql, measureSql, sortKeySql, windowSql } from '../../functions/index.ts';
 import { aliasOf, type Column, conjuncts, type Expr, literal } from '../../plan/expr.ts';
 import type { Explode, Join, Plan, Query, Sort, Values } from '../../plan/plan.ts';
-import { outputOf } from '../../plan/walk.ts';
+import { columnMakerAfter, outputOf } from '../../plan/walk.ts';
+import { rankByHistogram } from './rank-by-histogram.ts';
 
 /**
  * Gives the SELECT for a node that is read rather than computed, with its columns named by `aliasOf`.
@@ -25,17 +26,25 @@ export function printQuery({ plan, outputs }: Query, read: ReadNode): string {
   return printSteps(plan, read, list(outputs.map(({ column }, i) => `${aliasOf(column)} AS c${i}`)));
 }
 
-/** Each node is a common table expression, which keeps deep plans flat and readable. */
-function printSteps(root: Plan, read: ReadNode, selectList: string): string {
-  const steps: string[] = [];
+/** Each node is a common table expression, which keeps deep plans flat and readable. One used twice is computed once. */
+function printSteps(plan: Plan, read: ReadNode, selectList: string): string {
+  const steps = new Map<Plan, { name: string; select: string; isShared: boolean }>();
+  const newColumn = columnMakerAfter(plan);
+  const isRead = (node: Plan) => read(node) !== undefined;
+  const tuned = (node: Plan) => rankByHistogram(node, isRead, newColumn) ?? node;
   const step = (node: Plan): string => {
-    const select = read(node) ?? printNode(node, step);
-    steps.push(`step${steps.length + 1} AS NOT MATERIALIZED (${select})`);
-    return `step${steps.length}`;
+    const known = steps.get(node);
+    const select = known?.select ?? read(node) ?? printNode(tuned(node), step);
+    const name = known?.name ?? `step${steps.size + 1}`;
+    steps.set(node, { name, select, isShared: known !== undefined });
+    return name;
   };
-  const sorts = root.kind === 'sort' && read(root) === undefined;
-  const from = sorts ? `${step(root.input)}${sortClauses(root)}` : step(root);
-  return `WITH\n  ${steps.join(',\n  ')}\nSELECT ${selectList} FROM ${from}`;
+  const root = plan.kind === 'sort' && !isRead(plan) ? tuned(plan) : undefined;
+  const from = root?.kind === 'sort' ? `${step(root.input)}${sortClauses(root)}` : step(plan);
+  const definitions = [...steps.values()].map(
+    ({ name, select, isShared }) => `${name} AS ${isShared ? '' : 'NOT '}MATERIALIZED (${select})`,
+  );
+  return `WITH\n  ${definitions.join(',\n  ')}\nSELECT ${selectList} FROM ${from}`;
 }
 
 function printNode(plan: Plan, step: (input: Plan) => string): string {
