@@ -74,9 +74,10 @@ const roundedQuotient = (dividend: string, divisor: string) =>
 
 /**
  * `floor(a * m / d)` for positive numbers whose product passes 128 bits, by long multiplication over the bits of `m`.
- * The remainder stays below `d`, so no step passes three times `d`. The caller makes sure that the result fits.
+ * The remainder stays below `d`, so no step passes three times `d`. The caller makes sure that the quotient fits,
+ * unless it asks only for the remainder.
  */
-function multiplyDivide(a: string, bitsOfM: string, d: string): string {
+function multiplyDivide(a: string, bitsOfM: string, d: string, part: 'q' | 'r' = 'q'): string {
   const state = (quotient: string, remainder: string) => `{q: ${quotient}, r: ${remainder}}`;
   const [zero, big] = ['0::UHUGEINT', (n: string) => `CAST(${n} AS UHUGEINT)`];
   const addends = each(
@@ -86,10 +87,17 @@ function multiplyDivide(a: string, bitsOfM: string, d: string): string {
   );
   const folded = reduce(addends, state(zero, zero), (sum, next) => {
     const remainder = `(${sum}.r + ${sum}.r + ${next}.r)`;
-    return state(`${sum}.q + ${sum}.q + ${next}.q + ${remainder} // ${big(d)}`, `${remainder} % ${big(d)}`);
+    const quotient = part === 'q' ? `${sum}.q + ${sum}.q + ${next}.q + ${remainder} // ${big(d)}` : zero;
+    return state(quotient, `${remainder} % ${big(d)}`);
   });
-  return `(${folded}).q`;
+  return `(${folded}).${part}`;
 }
+
+/** Divides the digits of `a`, times `factor`, by those of `b`, ignoring signs. */
+const scaledDivision = (a: Typed, factor: bigint, b: Typed, part?: 'r') =>
+  bind(`abs(${unscaled(a)})`, (n) =>
+    bind(`abs(${unscaled(b)})`, (d) => multiplyDivide(n, `'${factor.toString(2)}'`, d, part)),
+  );
 
 /** Rounds half up, given the floor of twice the value. */
 const halved = (doubled: string) => `TRY_CAST((${doubled} + 1::UHUGEINT) // 2::UHUGEINT AS HUGEINT)`;
@@ -123,10 +131,7 @@ export function quotient(a: Typed, b: Typed, type: SqlType): string {
   const needed = Math.max(digits(a.type).precision + shift, digits(b.type).precision);
   const storage = needed <= NARROW_DIGITS ? 'BIGINT' : 'HUGEINT';
   const sign = `sign(${a}) * sign(${b})`;
-  const wide = (factor: bigint) =>
-    bind(`abs(${unscaled(a)})`, (n) =>
-      bind(`abs(${unscaled(b)})`, (d) => multiplyDivide(n, `'${factor.toString(2)}'`, d)),
-    );
+  const wide = (factor: bigint) => scaledDivision(a, factor, b);
   if (shift < 0) return scaled(`${sign} * ${halved(`${wide(2n)} // ${powerOfTen(-shift, 'UHUGEINT')}`)}`, type);
   const fast = () => roundedQuotient(`(${unscaled(a, storage)} * ${powerOfTen(shift, storage)})`, unscaled(b, storage));
   if (needed <= MAX_PRECISION) return scaled(fast(), type);
@@ -160,15 +165,27 @@ function sum(a: Typed, b: Typed, type: SqlType, operator: '+' | '-'): string {
   return `CASE WHEN ${fits} THEN ${plain} WHEN ${estimate} < ${1.01 * 10 ** digits(type).whole}::DOUBLE THEN ${slow} END`;
 }
 
-/** Where the two cannot be aligned within 38 digits DuckDB would use doubles, so an operand that does not fit raises. */
+/** DuckDB would use doubles where the two cannot be aligned within 38 digits. */
 function remainder(a: Typed, b: Typed, type: SqlType): string {
   const [x, y] = [digits(a.type), digits(b.type)];
-  const scale = Math.max(x.scale, y.scale);
-  const common = bounded(Math.max(x.whole, y.whole) + scale, scale);
-  return as(
-    `coalesce(${as(`${a}`, common)} % ${tryAs(`${b}`, common)}, CASE WHEN ${b} IS NOT NULL THEN ${as(`${a}`, common)} END)`,
-    type,
-  );
+  const [whole, scale] = [Math.max(x.whole, y.whole), Math.max(x.scale, y.scale)];
+  const common = bounded(whole + scale, scale);
+  const plain = as(`${tryAs(`${a}`, common)} % ${tryAs(`${b}`, common)}`, type);
+  if (whole + scale <= MAX_PRECISION) return plain;
+  // The operand with fewer decimals is the one that may not fit. If that is the divisor, it is the larger.
+  if (x.scale > y.scale) return `coalesce(${plain}, CASE WHEN ${b} IS NOT NULL THEN ${as(`${a}`, type)} END)`;
+  const rest = scaledDivision(a, 10n ** BigInt(y.scale - x.scale), b, 'r');
+  return `coalesce(${plain}, ${scaled(`sign(${a}) * CAST(${rest} AS HUGEINT)`, type)})`;
+}
+
+/** `a / b` without its fraction, or NULL if that is no bigint. The divisor is not zero. */
+export function wholeQuotient(a: Typed, b: Typed): string {
+  const shift = digits(b.type).scale - digits(a.type).scale;
+  if (shift <= 0) return tryAs(`${unscaled(a)} // ${powerOfTen(-shift)} // ${unscaled(b)}`, 'bigint');
+  if (digits(a.type).precision + shift <= MAX_PRECISION)
+    return tryAs(`${unscaled(a)} * ${powerOfTen(shift)} // ${unscaled(b)}`, 'bigint');
+  const wide = `sign(${a}) * sign(${b}) * CAST(${scaledDivision(a, 10n ** BigInt(shift), b)} AS HUGEINT)`;
+  return `CASE WHEN ${magnitude(a)} / ${magnitude(b)} < 1e19 THEN ${tryAs(wide, 'bigint')} END`;
 }
 
 /** Spark's exact arithmetic. Division and remainder need a divisor that is not zero. */

@@ -29,7 +29,10 @@ type Described = Readonly<{
   usage?: string;
   /** Left out of a function that only plans use, which keeps it from users and from the reference. */
   summary?: string;
-  /** Expressions with their values, or with a pattern for their error. Tests run them on every engine. */
+  /**
+   * Expressions with their values, or with a pattern for their error. Tests run them on every engine. Aggregates read
+   * the sample table of the reference page, and a window function gives a value for each of its rows.
+   */
   examples?: Readonly<Record<string, Cell | RegExp>>;
   takes: Signature;
 }>;

@@ -14,6 +14,7 @@ import { encoding } from './families/encoding.ts';
 import { formatting } from './families/formatting.ts';
 import { hash } from './families/hash.ts';
 import { interval } from './families/interval.ts';
+import { json } from './families/json.ts';
 import { letterCase } from './families/letter-case.ts';
 import { logic } from './families/logic.ts';
 import { matching } from './families/matching.ts';
@@ -23,7 +24,7 @@ import { searching } from './families/searching.ts';
 import { pooling, statistics } from './families/statistics.ts';
 import { string } from './families/string.ts';
 import { timestamp } from './families/timestamp.ts';
-import { web } from './families/web.ts';
+import { url } from './families/url.ts';
 import { window } from './families/window.ts';
 
 /** By the headings of the reference page. */
@@ -39,7 +40,7 @@ export const SCALAR_FAMILIES: Readonly<Record<string, readonly (Scalar | Shortha
   'Dates and times': [...dateParts, ...calendar, ...timestamp, ...dateText],
   Arrays: [...array, ...arraySet],
   'Hashes and encodings': [...hash, ...encoding],
-  'JSON and URLs': web,
+  'JSON and URLs': [...json, ...url],
 };
 
 export const AGGREGATE_FAMILIES: Readonly<Record<string, readonly Aggregate[]>> = {

@@ -1,8 +1,9 @@
 import { QueryError } from '../core/errors.ts';
+import type { SqlType } from '../core/types.ts';
 import type { Expr } from '../plan/expr.ts';
 import { castTo } from './casts/cast.ts';
 import { implicitType, requireCommonType } from './coercion.ts';
-import type { Definition, Parameter } from './definition.ts';
+import type { Definition, Parameter, Scalar } from './definition.ts';
 import { typeMismatch } from './faults.ts';
 
 /** How a call is written, as in `substr(text, start[, length])`. */
@@ -41,3 +42,11 @@ export function applySignature(definition: Definition, args: readonly Expr[]): E
     );
   });
 }
+
+/** For the few functions whose first argument Spark does not cast implicitly. */
+export const onlyType =
+  (type: SqlType): Scalar['overload'] =>
+  ([value]) => {
+    if (value.type === type || value.type === 'void') return undefined;
+    throw typeMismatch(`This function takes a ${type}, not ${value.type}.`, `Add CAST(... AS ${type.toUpperCase()}).`);
+  };

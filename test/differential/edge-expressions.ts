@@ -93,7 +93,7 @@ export const EDGE_EXPRESSIONS = [
     'format_number(@, 0)',
   ),
   ...over(
-    'sqrt cbrt exp expm1 ln log10 log2 log1p sign sin cos tan cot sec csc asin acos atan sinh cosh tanh degrees radians rint isnan',
+    'sqrt cbrt exp expm1 ln log10 log2 log1p sign sin cos tan cot sec csc asin acos atan sinh cosh tanh acosh atanh degrees radians rint isnan',
     '@({double})',
   ),
   ...over('pow log atan2 hypot nanvl greatest least nullif', '@({double}, {double})'),
@@ -207,7 +207,7 @@ export const EDGE_EXPRESSIONS = [
     regexp_replace({text}, 'a', {part}); regexp_replace({text}, '^.', 'x', 3); regexp_count({text}, 'a'); regexp_substr({text}, '\\d*'); regexp_instr({text}, 'r')
     split({text}, ',', 2); split({text}, '[ ,]+', 3); split({text}, '', 2); split({text}, '\\.', 1); split({text}, '|')
     format_string('%s|%5s|%-5s|%.2s', {text}, {int}, {bool}, a); format_string('%d %05d %,d', {long}, {int}, a); format_string('%s %s', {double}, {money})
-    format_string('%f %.0f %,010.2f', {double}, a, a); url_decode({url}); parse_url({url}, 'QUERY', 'x'); parse_url({url}, 'QUERY', 'y')
+    format_string('%f %.0f %,010.2f', {double}, a, a); url_decode({url}); json_array_length({json}); parse_url({url}, 'QUERY', 'x'); parse_url({url}, 'QUERY', 'y')
     string({date} + {n}); string({date} - {tiny}); {date} + {long}; string(date_add({date}, '2')); string(date_sub({time}, {n})); datediff({time}, {date})
     string(add_months({date}, {n})); months_between({time}, {time}); months_between({date}, {date}, false); string(next_day({date}, 'tue')); next_day({date}, {part})
     make_date(2020, {n}, {n}); string(make_date({n}, 2, 28)); make_timestamp(2020, 2, {n}, {n}, 59, {money}); make_timestamp(2020, 2, 1, 1, 59, 60)
@@ -222,4 +222,31 @@ export const EDGE_EXPRESSIONS = [
     array_repeat({part}, {n}); flatten(array({ints}, {ints})); array({int}, {money}); array({n}, '1'); sequence({n}, {n}); sequence({n}, {n}, {n}); sequence({tiny}, 3L)
     sequence(DATE '2020-01-30', DATE '2020-01-30' + {n}); sequence(DATE '2020-01-31', add_months('2020-01-30', {n}), INTERVAL 2 MONTHS)
     array_contains({texts}, {part}); array_contains({ints}, {money}); array_contains({ints}, '1'); array_contains({ints}, NULL); size(NULL); TRY_CAST({texts} AS ARRAY<INT>)`),
+];
+
+/** Aggregates to try on small groups of those values. */
+export const EDGE_AGGREGATES = [
+  ...over(
+    'sum try_sum avg',
+    ...over('tiny long float double money fraction d18 d38 wide number', '#({@})').map((call) =>
+      call.replace('#', '@'),
+    ),
+  ),
+  ...over('min max', '@({double})', '@({text})', '@({bool})', '@({time})'),
+  ...over('var_samp var_pop stddev skewness kurtosis median', '@({n})', '@({money})', '@({float})'),
+  ...over('corr covar_pop covar_samp regr_slope regr_intercept regr_count', '@({n}, {money})', '@({tiny}, {float})'),
+  ...over('bit_and bit_or bit_xor', '@({tiny})', '@({long})'),
+  ...lines(`
+    count(DISTINCT {double}); count(DISTINCT {bool}, {n}); count({bool}, {n}); sum(DISTINCT {money}); avg(DISTINCT {money}); stddev(DISTINCT {n})
+    count_if({bool}); every({bool}); percentile({money}, 0.3); percentile({n}, array(0, 0.5, 1)); sum(NULL); max(NULL); count(NULL); avg(NULL)
+    sort_array(collect_list({text})); sort_array(collect_set({bool})); sort_array(collect_list(DISTINCT {n})); max_by({n} * 2, a); min_by(nullif({n}, -9), a)`),
+];
+
+/** The differences that the reference page lists under its limits. */
+export const KNOWN_DIFFERENCES = [
+  /^\{(d20|d38|wide|fine)\} DIV .*: QueryError: .*Overflow/s,
+  /^(TRY_CAST\(\{(long|d38|wide)\} AS TIMESTAMP|CAST\(\{wide\} AS TIMESTAMP|string\(timestamp_seconds\(\{double\})/,
+  /^(-|abs\()\{(d38|wide)\}.*only Spark fails/s,
+  // Spark does not evaluate an operand that follows a NULL.
+  /^.*\nCAST\(NULL AS \w+\),.*: QueryError: .*, but Spark gives null$/s,
 ];

@@ -4,14 +4,17 @@ import { fromDuckDb } from '../../src/embedded/errors.ts';
 import type { Workspace } from '../../src/embedded/workspace.ts';
 import { printQuery } from '../../src/engines/duckdb/print.ts';
 import { duckdbType, exprSql } from '../../src/functions/index.ts';
+import type { EngineName, Riffle } from '../../src/index.ts';
 import { aliasOf } from '../../src/plan/expr.ts';
 import { fieldsOf, nodesOf, scansOf } from '../../src/plan/walk.ts';
 import { readRows } from '../../src/session/output/rows.ts';
 import { compile } from '../../src/sql/index.ts';
+import { KNOWN_DIFFERENCES } from './edge-expressions.ts';
 import { EDGE_VALUES } from './edge-values.ts';
 import type { Oracle } from './oracle.ts';
-import { sameCell } from './outcome.ts';
+import { difference, sameCell } from './outcome.ts';
 import { randomFrom } from './random.ts';
+import { outcomeOn } from './run.ts';
 
 const MAX_ROWS = 160;
 /** Each row that should fail costs a query of its own. */
@@ -32,6 +35,8 @@ function instantiate(template: string) {
   );
   return { expression, pools, rows: randomFrom(template).shuffled(all).slice(0, MAX_ROWS) };
 }
+
+const valuesOf = (pools: Pool[], row: number[]) => row.map((at, i) => EDGE_VALUES[pools[i]].values[at]);
 
 function compileOver(expression: string, pools: Pool[]) {
   const columns = pools.map((pool, i) => ({ name: 'abcd'[i], type: EDGE_VALUES[pool].type }));
@@ -66,7 +71,7 @@ export async function checkEdges(
   workspace: Workspace,
 ): Promise<string[] | 'refused'> {
   const { expression, pools, rows } = instantiate(template);
-  const sqlOf = (row: number[]) => row.map((at, i) => EDGE_VALUES[pools[i]].values[at]);
+  const sqlOf = (row: number[]) => valuesOf(pools, row);
   const from = (some: number[][]) =>
     `FROM VALUES ${some.map((row) => `(${[0, ...sqlOf(row)]})`)} t(${['z', ...'abcd'.slice(0, pools.length)]})`;
   const query = await compileOver(expression, pools).catch((error) => error);
@@ -83,7 +88,7 @@ export async function checkEdges(
 
   const ours = await bisect(rows, async (some) => {
     const columns = scan.columns.map(({ column, field }) => `p${field}.c0[r[${field + 1}] + 1] AS ${aliasOf(column)}`);
-    const source = `SELECT ${['1', ...columns]} FROM (SELECT unnest(${JSON.stringify(some)}) AS r) ${pools.map((pool, i) => `, (SELECT (FROM pool_${pool}) AS c0) p${i}`).join('')}`;
+    const source = `SELECT ${['1', ...columns]} FROM (SELECT unnest(${JSON.stringify(some)}) AS r) ${pools.map((pool, i) => `, pool_${pool} p${i}`).join('')}`;
     const sql = printQuery(query, (node) => (node === scan ? source : undefined));
     try {
       const reader = await workspace.connection.runAndReadAll(
@@ -133,5 +138,26 @@ export async function checkEdges(
     if (typeof expected !== 'string')
       faults.push(`${sqlOf(row)}: ${answer.error}, but Spark gives ${JSON.stringify(expected[0])}`);
   }
-  return [...new Set(faults)];
+  return [...new Set(faults)].filter(
+    (fault) => !KNOWN_DIFFERENCES.some((known) => known.test(`${template}\n${fault}`)),
+  );
+}
+
+/** Compares an aggregate over a few sets of small groups. One overflow fails a whole query, hence several. */
+export async function checkAggregate(template: string, oracle: Oracle, riffle: Riffle, engines: EngineName[]) {
+  const { expression, pools, rows } = instantiate(template);
+  const faults: string[] = [];
+  for (const groups of [1, 2, 12]) {
+    const { several, pick } = randomFrom(template, groups);
+    const tuples = several(groups, groups, (group) =>
+      several(1, 5, () => `(${[group, ...valuesOf(pools, pick(rows))]})`),
+    );
+    const sql = `SELECT z, ${expression} FROM VALUES ${tuples.flat()} t(${['z', ...'abcd'.slice(0, pools.length)]}) GROUP BY z`;
+    const expected = await oracle.ask(sql);
+    for (const engine of engines) {
+      const fault = difference(expected, await outcomeOn(riffle, engine, sql), false);
+      if (fault) faults.push(`${engine} ${fault}: ${sql}`);
+    }
+  }
+  return faults;
 }

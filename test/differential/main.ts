@@ -4,10 +4,10 @@
 //   npx tsx test/differential/main.ts --edges 'round|floor'                          functions on awkward values
 import { parseArgs } from 'node:util';
 import { cachePath } from '../../src/core/paths.ts';
-import { engineNamed } from '../../src/index.ts';
-import { EDGE_EXPRESSIONS } from './edge-expressions.ts';
-import { checkEdges, storeEdgeValues } from './edges.ts';
-import { openOracle, openWorkspace } from './oracle.ts';
+import { engineNamed, Riffle } from '../../src/index.ts';
+import { EDGE_AGGREGATES, EDGE_EXPRESSIONS } from './edge-expressions.ts';
+import { checkAggregate, checkEdges, storeEdgeValues } from './edges.ts';
+import { openOracle, openWorkspace, SMALL_DATA } from './oracle.ts';
 import { runQueries } from './run.ts';
 
 const { values: flags } = parseArgs({
@@ -24,6 +24,7 @@ const { values: flags } = parseArgs({
 const oracle = await openOracle(
   cachePath('differential', flags.edges === undefined ? `seed-${flags.seed}.jsonl` : 'edges.jsonl'),
 );
+const engines = flags.engines.split(',').map(engineNamed);
 let differences = 0;
 const report = (text: string) => {
   differences++;
@@ -31,7 +32,6 @@ const report = (text: string) => {
 };
 
 if (flags.edges === undefined) {
-  const engines = flags.engines.split(',').map(engineNamed);
   const plan = {
     seed: Number(flags.seed),
     from: Number(flags.from),
@@ -39,19 +39,24 @@ if (flags.edges === undefined) {
     engines,
     keepIn: flags.data,
   };
-  console.log(
-    await runQueries(plan, oracle, ({ index, engine, sql, fault }) => report(`#${index} ${engine} ${fault}\n  ${sql}`)),
-  );
+  const onFinding = ({ index, engine, sql, fault }) => report(`#${index} ${engine} ${fault}\n  ${sql}`);
+  await runQueries(plan, oracle, onFinding, (totals) => console.log(JSON.stringify(totals)));
 } else {
   const workspace = await openWorkspace();
   await storeEdgeValues(workspace);
-  const templates = EDGE_EXPRESSIONS.filter((template) => new RegExp(flags.edges).test(template));
+  const isWanted = (template: string) => new RegExp(flags.edges).test(template);
+  const templates = EDGE_EXPRESSIONS.filter(isWanted);
   for (const template of templates) {
     const faults = await checkEdges(template, oracle, workspace);
     if (faults === 'refused') console.log(`refused: ${template}`);
     else if (faults.length > 0) report(`${template}\n  ${faults.join('\n  ')}`);
   }
-  console.log(`${templates.length} expressions`);
+  const riffle = new Riffle({ spark: { properties: SMALL_DATA } });
+  const aggregates = EDGE_AGGREGATES.filter(isWanted);
+  for (const template of aggregates)
+    for (const fault of await checkAggregate(template, oracle, riffle, engines)) report(fault);
+  console.log(`${templates.length} expressions and ${aggregates.length} aggregates`);
+  await riffle.close();
   await workspace.close();
 }
 await oracle.close();

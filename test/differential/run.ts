@@ -32,6 +32,7 @@ export async function runQueries(
   { seed, from = 0, count, engines, keepIn }: Plan,
   oracle: Oracle,
   report: (finding: Finding) => void,
+  onProgress?: (totals: object) => void,
 ) {
   const totals = { compared: 0, withRows: 0, failingInSpark: 0, beyondSpark: 0 };
   const folder = mkdtempSync(join(tmpdir(), 'riffle-differential-'));
@@ -66,6 +67,7 @@ export async function runQueries(
         }
       }
       await riffle.close();
+      onProgress?.(totals);
     }
   } finally {
     rmSync(folder, { recursive: true, force: true });

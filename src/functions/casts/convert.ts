@@ -1,4 +1,5 @@
 import {
+  decimal,
   elementOf,
   INTEGER_TYPES,
   type IntegerType,
@@ -9,7 +10,7 @@ import {
   isInterval,
   type SqlType,
 } from '../../core/types.ts';
-import { decimalToDouble, digits } from '../decimal.ts';
+import { decimalToDouble, digits, scaled } from '../decimal.ts';
 import { as, bind, each, floorDivide, raise, type Sql, share, tryAs } from '../duckdb.ts';
 import { MICROS_PER_DAY } from '../literals.ts';
 import { fromText, withoutExponent } from './from-text.ts';
@@ -84,10 +85,14 @@ function toDecimal(value: Sql, from: SqlType, to: SqlType, cast: Cast): string {
 
 function fromTimestamp(micros: string, to: SqlType, cast: Cast): string {
   if (isInteger(to)) return cast(floorDivide(micros, 1e6), to);
-  return share(`(${micros} / 1e6)`, (seconds) => converted(seconds, 'double', to, cast));
+  return isDecimal(to)
+    ? toDecimal(scaled(micros, decimal(19, 6)), decimal(19, 6), to, cast)
+    : as(`${micros} / 1e6`, to);
 }
 
 function toTimestamp(seconds: Sql, from: SqlType): string {
-  const micros = isInteger(from) ? `CAST(${seconds} AS HUGEINT) * 1000000` : `trunc(${seconds} * 1000000)`;
-  return `make_timestamp(${tryAs(isFloating(from) ? `trunc(${as(seconds, 'double')} * 1e6)` : micros, 'bigint')})`;
+  const exact = isFloating(from) ? 'double' : decimal(20, 6);
+  const micros = `trunc(${as(isDecimal(from) ? `trunc(${seconds}, 6)` : seconds, exact)} * 1000000)`;
+  // This is about 285,000 years, near the end of every engine's range.
+  return `CASE WHEN abs(${as(seconds, 'double')}) < 9e12 THEN make_timestamp(${as(micros, 'bigint')}) END`;
 }

@@ -54,7 +54,7 @@ const skipsNulls = (flag: Operand | undefined) => flag !== undefined && constant
 const pick = (name: string, which: 'first' | 'last', summary: string): Aggregate => ({
   name,
   summary: `${summary} With \`skipNulls\`, one that is not NULL.`,
-  examples: { [`${name}(x, true) FROM VALUES (NULL), (5), (NULL) t(x)`]: 5 },
+  examples: { [`${name}(nullif(x, 10), true)`]: 20 },
   takes: { value: 'any', 'skipNulls?': 'boolean' },
   returns: firstType,
   orderDependent: true,
@@ -76,7 +76,7 @@ const pick = (name: string, which: 'first' | 'last', summary: string): Aggregate
 const extremeBy = (end: 'min' | 'max', gives: string): Aggregate => ({
   name: `${end}_by`,
   summary: `The value in the row with the ${end === 'min' ? 'smallest' : 'largest'} key.`,
-  examples: { [`${end}_by(x, k) FROM VALUES ('a', 1), ('b', 2), ('c', NULL) t(x, k)`]: gives },
+  examples: { [`${end}_by(name, id)`]: gives },
   takes: { value: 'any', key: 'any' },
   returns: firstType,
   orderDependent: true,
@@ -114,8 +114,9 @@ export const aggregate: Aggregate[] = [
     usage: 'count(*), count(value, ...)',
     summary: 'The number of rows, or of rows in which no value is NULL.',
     examples: {
-      'count(*) FROM VALUES (1), (NULL) t(x)': 2,
-      'count(DISTINCT x, y) FROM VALUES (1, 1), (1, 1), (1, 2), (1, NULL) t(x, y)': 2,
+      'count(*)': 4,
+      'count(DISTINCT x)': 2,
+      'count(x, name) FILTER (WHERE id > 1)': 1,
     },
     takes: { '...values': 'any' },
     returns: 'bigint',
@@ -128,7 +129,7 @@ export const aggregate: Aggregate[] = [
   {
     name: 'count_if',
     summary: 'The number of rows in which the test is true.',
-    examples: { 'count_if(x > 1) FROM VALUES (1), (2), (NULL) t(x)': 1 },
+    examples: { 'count_if(x > 10)': 2 },
     takes: { test: 'boolean' },
     returns: 'bigint',
     empty: () => ZERO,
@@ -139,8 +140,8 @@ export const aggregate: Aggregate[] = [
     name: 'sum',
     summary: 'The total, as a bigint, a double, or a decimal with ten more digits. Overflow is an error.',
     examples: {
-      'sum(x) FROM VALUES (1.5), (2.25), (NULL) t(x)': '3.75',
-      'sum(x) FROM VALUES (9223372036854775807), (1) t(x)': /overflow/i,
+      'sum(x * 0.5)': '25.0',
+      'sum(9223372036854775807 - id)': /overflow/i,
     },
     takes: { value: 'numeric' },
     returns: sumType,
@@ -150,7 +151,7 @@ export const aggregate: Aggregate[] = [
   {
     name: 'try_sum',
     summary: 'The total, or NULL on overflow.',
-    examples: { 'try_sum(x) FROM VALUES (9223372036854775807), (1) t(x)': null },
+    examples: { 'try_sum(9223372036854775807 - id)': null },
     takes: { value: 'numeric' },
     returns: sumType,
     duckdb: ([value], fold, type) => checkedSum(fold('sum', value), type, true),
@@ -159,7 +160,7 @@ export const aggregate: Aggregate[] = [
     name: 'avg',
     aliases: ['mean'],
     summary: 'The mean, as a double, or as a decimal with four more decimals.',
-    examples: { 'avg(x) FROM VALUES (1), (2) t(x)': 1.5, 'avg(x) FROM VALUES (1.0), (0.0), (1.0) t(x)': '0.66667' },
+    examples: { 'avg(id)': 2.5, 'avg(x * 0.1)': '1.66667' },
     takes: { value: 'numeric' },
     returns: ([{ type }]) => (isDecimal(type) ? bounded(digits(type).precision + 4, digits(type).scale + 4) : 'double'),
     split([value], { partial, merge, call, type }) {
@@ -175,28 +176,28 @@ export const aggregate: Aggregate[] = [
         ? decimalMean(fold('sum', value), fold('count', value), type, digits(value.type).scale)
         : fold('avg', value),
   },
-  simple('min', { value: 'any' }, 'The smallest value.', { "min(x) FROM VALUES ('a'), ('B') t(x)": 'B' }),
-  simple('max', { value: 'any' }, 'The largest value.', { 'max(x) FROM VALUES (1), (NULL), (3) t(x)': 3 }),
+  simple('min', { value: 'any' }, 'The smallest value.', { 'min(name)': 'B' }),
+  simple('max', { value: 'any' }, 'The largest value.', { 'max(x)': 20 }),
   extremeBy('min', 'a'),
-  extremeBy('max', 'b'),
+  extremeBy('max', 'c'),
   {
     ...simple('bool_and', { test: 'boolean' }, 'Whether every value is true.', {
-      'bool_and(x) FROM VALUES (true), (NULL) t(x)': true,
+      'bool_and(x > 0)': true,
     }),
     aliases: ['every'],
   },
   {
     ...simple('bool_or', { test: 'boolean' }, 'Whether any value is true.', {
-      'bool_or(x) FROM VALUES (false), (true) t(x)': true,
+      'bool_or(x > 20)': false,
     }),
     aliases: ['any', 'some'],
   },
   simple('bit_and', { value: 'integral' }, 'The bits set in every value.', {
-    'bit_and(x) FROM VALUES (3), (5) t(x)': 1,
+    'bit_and(x)': 0,
   }),
-  simple('bit_or', { value: 'integral' }, 'The bits set in any value.', { 'bit_or(x) FROM VALUES (3), (5) t(x)': 7 }),
+  simple('bit_or', { value: 'integral' }, 'The bits set in any value.', { 'bit_or(x)': 30 }),
   simple('bit_xor', { value: 'integral' }, 'The bits set in an odd number of values.', {
-    'bit_xor(x) FROM VALUES (3), (5) t(x)': 6,
+    'bit_xor(x)': 10,
   }),
   { ...pick('first', 'first', "The first row's value."), aliases: ['first_value'] },
   { ...pick('last', 'last', "The last row's value."), aliases: ['last_value'] },
@@ -205,14 +206,14 @@ export const aggregate: Aggregate[] = [
     name: 'collect_list',
     aliases: ['array_agg'],
     summary: 'The values that are not NULL, in no fixed order.',
-    examples: { 'sort_array(collect_list(x)) FROM VALUES (2), (NULL), (1), (2) t(x)': [1, 2, 2] },
+    examples: { 'sort_array(collect_list(x))': [10, 20, 20] },
     ...collection,
     duckdb: ([value], fold, type) => present(fold('list', value), type),
   },
   {
     name: 'collect_set',
     summary: 'The distinct values that are not NULL, in no fixed order.',
-    examples: { 'sort_array(collect_set(x)) FROM VALUES (2), (NULL), (1), (2) t(x)': [1, 2] },
+    examples: { 'sort_array(collect_set(x))': [10, 20] },
     ...collection,
     duckdb: ([value], fold, type) => distinctElements(present(fold('list', value), type), value.type),
   },

@@ -8,14 +8,14 @@ import {
   decimalArithmetic,
   decimalFor,
   decimalResult,
-  digits,
   typed,
-  unscaled,
+  wholeQuotient,
 } from '../decimal.ts';
 import { type Arguments, firstType, infix, type Operand, type Rendering, type Scalar } from '../definition.ts';
 import { as, raise, type Sql, share, tryAs } from '../duckdb.ts';
 import { typeMismatch } from '../faults.ts';
 import { knownNumber } from '../literals.ts';
+import { wrapped } from './bits.ts';
 import { timeArithmetic } from './interval.ts';
 
 /** Decimals keep their own digits, which decide those of the result; other numbers widen to one type. */
@@ -102,19 +102,19 @@ const positiveRemainder: Rendering = (args, type) => {
   const [a, b] = args;
   const shifted = (r: string) => {
     if (isFloating(type)) return `(${r} + ${b}) % ${b}`;
-    // With a negative divisor, (r + b) % b is r again.
-    return `CASE WHEN ${b} < 0 THEN ${r} ELSE ${as(`${r} + ${b}`, type)} END`;
+    if (knownNumber(b) > 0) return as(`${r} + ${b}`, type);
+    // With a negative divisor, Spark's (r + b) % b is r again, unless the sum wraps round.
+    const again = type === 'int' || type === 'bigint' ? `${wrapped(`CAST(${r} AS HUGEINT) + ${b}`, type)} % ${b}` : r;
+    return `CASE WHEN ${b} < 0 THEN ${again} ELSE ${as(`${r} + ${b}`, type)} END`;
   };
   const value = share(remainder(a, a.type, b), (r) => `CASE WHEN ${r} < 0 THEN ${shifted(r)} ELSE ${r} END`);
   return nonZero(args, '%', value);
 };
 
-const wholeQuotient: Rendering = (args) => {
+const integerDivision: Rendering = (args) => {
   const [a, b] = args;
-  if (!isDecimal(a.type)) return nonZero(args, 'DIV', `(${a} // ${b})`);
-  const scale = Math.max(digits(a.type).scale, digits(b.type).scale);
-  const aligned = (x: Operand) => `(${unscaled(x)} * ${10n ** BigInt(scale - digits(x.type).scale)})`;
-  return nonZero(args, 'DIV', as(`${aligned(a)} // ${aligned(b)}`, 'bigint'));
+  const overflow = raise('Overflow: {} DIV {} is out of range for bigint.', a, b);
+  return nonZero(args, 'DIV', isDecimal(a.type) ? `coalesce(${wholeQuotient(a, b)}, ${overflow})` : `(${a} // ${b})`);
 };
 
 function negated(expr: Expr): Expr | undefined {
@@ -183,7 +183,7 @@ export const arithmetic: Scalar[] = [
       }),
     returns: 'bigint',
     fails: ([a, b]) => isDecimal(a.type) || !(knownNumber(b) > 0),
-    duckdb: wholeQuotient,
+    duckdb: integerDivision,
     spark: infix('DIV'),
   },
   {

@@ -63,6 +63,10 @@ export const arraySet: Scalar[] = [
       { 'array_contains(array(1, 2), 2)': true, 'array_contains(array(1, NULL), 2)': null },
       (array, value) => `CASE WHEN ${holds(array, value)} THEN TRUE WHEN NOT ${holds(array, 'NULL')} THEN FALSE END`,
     ),
+    overload([, value]) {
+      if (value.type === 'void') throw typeMismatch('array_contains cannot look for NULL.');
+      return undefined;
+    },
     returns: 'boolean',
   },
   {

@@ -8,12 +8,12 @@ import {
   isInterval,
   type SqlType,
 } from '../../core/types.ts';
-import type { Expr } from '../../plan/expr.ts';
+import { type Expr, literal } from '../../plan/expr.ts';
 import { isDatetime, unify } from '../coercion.ts';
 import { type Arguments, firstType, native, type Operand, type Rendering, type Scalar } from '../definition.ts';
 import { as, bind, each, keep, raise, type Sql, share, unlessNull, withoutNulls } from '../duckdb.ts';
 import { typeMismatch, unsupported } from '../faults.ts';
-import { constant, MICROS_PER_DAY } from '../literals.ts';
+import { constant, isNullLiteral, MICROS_PER_DAY } from '../literals.ts';
 import { joinedBy } from './string.ts';
 
 export const elementType = ([{ type }]: readonly [Expr | Operand, ...unknown[]]) => elementOf(type as ArrayType);
@@ -117,6 +117,7 @@ export const array: Scalar[] = [
     summary: 'The number of elements.',
     examples: { "size(split('a b', ' '))": 2 },
     takes: { array: 'array' },
+    overload: ([array]) => (isNullLiteral(array) ? literal(null, 'int') : undefined),
     returns: 'int',
     duckdb: ([array]) => as(`len(${array})`, 'int'),
   },

@@ -5,6 +5,7 @@ import type { Arguments, Operand, Rendering, Scalar, Shorthand } from '../defini
 import { as, bind, raise, type Sql, tryAs, unlessNull } from '../duckdb.ts';
 import { typeMismatch } from '../faults.ts';
 import { constant } from '../literals.ts';
+import { onlyType } from '../signature.ts';
 
 function dateAndDays([date, days]: Arguments<Expr>): Expr[] {
   if (days.type !== 'bigint' && (isInteger(days.type) || days.type === 'string' || days.type === 'void')) {
@@ -151,7 +152,9 @@ export const calendar: (Scalar | Shorthand)[] = [
     summary: 'Days since 1970.',
     examples: { "unix_date(DATE '1970-01-03')": 2 },
     takes: { date: 'date' },
-    means: ([date], { call }) => call('datediff', date, literal('1970-01-01', 'date')),
+    overload: onlyType('date'),
+    returns: 'int',
+    duckdb: ([date]) => as(`${date} - DATE '1970-01-01'`, 'int'),
   },
   {
     name: 'date_from_unix_date',

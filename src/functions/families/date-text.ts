@@ -4,6 +4,7 @@ import { castTo } from '../casts/cast.ts';
 import { isDatetime } from '../coercion.ts';
 import type { Scalar, Shorthand } from '../definition.ts';
 import { as, raise } from '../duckdb.ts';
+import { unsupported } from '../faults.ts';
 import { constant } from '../literals.ts';
 import { formatTimestampSql } from '../patterns/datetime-format.ts';
 import { parseTimestampSql } from '../patterns/datetime-parse.ts';
@@ -44,6 +45,17 @@ export const dateText: (Scalar | Shorthand)[] = [
     returns: 'string',
     fails: true,
     duckdb: ([moment, pattern]) => formatTimestampSql(moment, constant(pattern, 'A datetime pattern')),
+  },
+  {
+    name: 'to_char',
+    aliases: ['to_varchar'],
+    summary: 'The same as `date_format`. Number formats are not supported.',
+    examples: { "to_char(DATE '2020-01-05', 'yyyyMMdd')": '20200105' },
+    takes: { moment: 'any', pattern: 'string' },
+    means(args, { call }) {
+      if (isDatetime(args[0].type)) return call('date_format', ...args);
+      throw unsupported(`to_char of a value of type ${args[0].type}`, 'Use format_number or format_string.');
+    },
   },
   parsing('to_date', 'date', {
     "to_date('11.05.2017', 'dd.MM.yyyy')": '2017-05-11',

@@ -6,6 +6,7 @@ import type { Operand, Rendering, Scalar } from '../definition.ts';
 import { as, bind, type Sql } from '../duckdb.ts';
 import { badArgument, unsupported } from '../faults.ts';
 import { constant } from '../literals.ts';
+import { unlessAstral, utf16Length } from '../utf16.ts';
 import { roundExact } from './rounding.ts';
 
 const MAX_PLACES = 15;
@@ -33,7 +34,12 @@ function fixed(value: Operand, places: number, mode: 'round' | 'bround'): string
   if (!isDouble) return `${sign} || ${digitsOf(exact)}`;
   // Java rounds a double's shortest digits half up, but half even by its exact binary value, as C does.
   const small = mode === 'bround' ? `printf('%.${places}f', abs(${value}))` : digitsOf(bounded(38, places + 18));
-  return `${sign} || CASE WHEN abs(${value}) < 1e${15 - places} THEN ${small} ELSE ${digitsOf(exact)} END`;
+  const huge = bind(
+    `string_split(${as(as(`abs(${value})`, 'double'), 'string')}, 'e')`,
+    (parts) =>
+      `rpad(replace(${parts}[1], '.', ''), ${as(`${parts}[2]`, 'int')} + 1, '0') || '${places > 0 ? '.' : ''}${'0'.repeat(places)}'`,
+  );
+  return `${sign} || CASE WHEN abs(${value}) < 1e${15 - places} THEN ${small} WHEN abs(${value}) < 1e17 THEN ${digitsOf(exact)} ELSE ${huge} END`;
 }
 
 const orSpecial = (value: Operand, infinity: string, finite: string) =>
@@ -75,11 +81,13 @@ function converted(value: Operand, { text, flags, precision, conversion }: Speci
 function formatted(value: Operand, specifier: Specifier): string {
   const { flags, width, precision, conversion } = specifier;
   const cut = (text: string) =>
-    precision && (conversion === 's' || text === "'null'") ? `substring(${text}, 1, ${precision})` : text;
+    precision && (conversion === 's' || text === "'null'")
+      ? bind(text, (all) => unlessAstral(all, `substring(${all}, 1, ${precision})`))
+      : text;
   const body = `coalesce(${cut(converted(value, specifier))}, ${cut("'null'")})`;
   if (!width) return body;
   return bind(body, (text) => {
-    const fill = (character: string) => `repeat('${character}', ${width} - length(${text}))`;
+    const fill = (character: string) => `repeat('${character}', ${width} - ${utf16Length(text)})`;
     if (flags.includes('-')) return `${text} || ${fill(' ')}`;
     if (!flags.includes('0')) return `${fill(' ')} || ${text}`;
     return `CASE WHEN regexp_matches(${text}, '\\d') THEN regexp_extract(${text}, '^-?') || ${fill('0')} || ltrim(${text}, '-') ELSE ${fill(' ')} || ${text} END`;

@@ -1,23 +1,18 @@
-import { decimal, isArray, isDecimal, isFloating, type SqlType } from '../../core/types.ts';
+import { decimal, isArray, isDecimal, isFloating } from '../../core/types.ts';
 import { digits, typed, unscaled } from '../decimal.ts';
 import { native, type Operand, type Scalar } from '../definition.ts';
 import { as, bind, each, reduce, type Sql, unlessNull } from '../duckdb.ts';
-import { typeMismatch, unsupported } from '../faults.ts';
+import { unsupported } from '../faults.ts';
 import { constant } from '../literals.ts';
+import { onlyType } from '../signature.ts';
 import { unsigned, wrapped } from './bits.ts';
-
-/** Spark hashes bytes, and turns only text into bytes by itself. */
-function requireText([value]: readonly { type: SqlType }[]): undefined {
-  if (value?.type === 'string' || value?.type === 'void') return undefined;
-  throw typeMismatch(`Only text can be hashed or encoded this way, not ${value?.type}.`, 'Add CAST(... AS STRING).');
-}
 
 export const ofText = (name: string, summary: string, examples: Scalar['examples'], duckdb = native(name)): Scalar => ({
   name,
   summary,
   examples,
   takes: { text: 'string' },
-  overload: requireText,
+  overload: onlyType('string'),
   returns: 'string',
   duckdb,
 });

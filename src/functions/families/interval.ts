@@ -1,5 +1,5 @@
 import { isInteger, isInterval, isNumeric, type SqlType } from '../../core/types.ts';
-import type { Expr } from '../../plan/expr.ts';
+import { type Expr, literal } from '../../plan/expr.ts';
 import { castTo } from '../casts/cast.ts';
 import { isDatetime } from '../coercion.ts';
 import { type Arguments, firstType, infix, type Rewriter, type Scalar } from '../definition.ts';
@@ -23,6 +23,7 @@ export function timeArithmetic(operator: string, [a, b]: Arguments<Expr>, { call
   }
   if (operator === '+') {
     if (isInterval(a.type) || (b.type === 'date' && a.type !== 'date')) return call('+', b, a);
+    if (isDatetime(a.type) && b.type === 'void') return literal(null, 'timestamp');
     return a.type === 'date' ? call('date_add', a, b) : undefined;
   }
   if (a.type === 'date' && isNumeric(b.type)) return call('date_sub', a, b);

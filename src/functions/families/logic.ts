@@ -1,6 +1,8 @@
+import { isArray } from '../../core/types.ts';
 import { narrowLiterals, unify } from '../coercion.ts';
 import { infix, type Rendering, type Scalar } from '../definition.ts';
 import { share } from '../duckdb.ts';
+import { unsupported } from '../faults.ts';
 
 const comparison = (name: string, summary: string, examples: Scalar['examples']): Scalar => ({
   name,
@@ -8,7 +10,11 @@ const comparison = (name: string, summary: string, examples: Scalar['examples'])
   summary,
   examples,
   takes: { a: 'any', b: 'any' },
-  coerce: (args) => unify(narrowLiterals(args)),
+  coerce(args) {
+    // DuckDB orders a NULL element last, and Spark first.
+    if (isArray(args[0].type) && /^[<>]=?$/.test(name)) throw unsupported(`Comparing arrays with ${name}`);
+    return unify(narrowLiterals(args));
+  },
   returns: 'boolean',
   duckdb: infix(name),
   spark: infix(name),

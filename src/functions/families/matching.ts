@@ -6,6 +6,7 @@ import { badArgument, unsupported } from '../faults.ts';
 import { constant, knownValue } from '../literals.ts';
 import { FINAL_BREAK, type Regex, translateRegex } from '../patterns/regex.ts';
 import { plainText } from '../patterns/regex-characters.ts';
+import { unlessAstral, utf16Length } from '../utf16.ts';
 
 const regexOf = (pattern: Operand) => translateRegex(constant(pattern, 'A regular expression'));
 const sourceOf = (regex: Regex, options?: Parameters<Regex['source']>[0]) => duckdbString(regex.source(options));
@@ -65,9 +66,10 @@ const extraction =
     if (scope === 'first')
       return aroundFinalBreak(args[0], regex, scope, (text) => `regexp_extract(${text}, ${wanted})`);
     if (regex.canBeEmpty && regex.hasAssertion) throw unsupported('Finding every match of an anchor or boundary');
-    return aroundFinalBreak(args[0], regex, scope, (text) =>
+    const all = aroundFinalBreak(args[0], regex, scope, (text) =>
       each(`regexp_extract_all(${text}, ${wanted})`, (match) => `coalesce(${match}, '')`),
     );
+    return regex.canBeEmpty ? unlessAstral(args[0], all) : all;
   };
 
 /** Java's replacement text, as plain text and group numbers. */
@@ -124,16 +126,21 @@ const replace: Rendering = (args) => {
       true,
     );
   const start = args.at(3) ? Number(constant(args[3], 'A position')) : 1;
-  if (start === 1) return replaced(args[0]);
+  if (start === 1)
+    return addsText && regex.source() === '' ? unlessAstral(args[0], replaced(args[0])) : replaced(args[0]);
   if (start < 1) throw badArgument(`The position must be positive, not ${start}.`);
   const [head, tail] = [`substring(${args[0]}, 1, ${start - 1})`, `substring(${args[0]}, ${start})`];
-  return `CASE WHEN length(${args[0]}) < ${start} THEN ${args[0]} ELSE ${head} || ${bind(tail, replaced)} END`;
+  return unlessAstral(
+    args[0],
+    `CASE WHEN length(${args[0]}) < ${start} THEN ${args[0]} ELSE ${head} || ${bind(tail, replaced)} END`,
+  );
 };
 
 const split: Rendering = (args) => {
   const [text, pattern] = args;
   const regex = regexOf(pattern);
-  const source = regex.source();
+  // Hive users often write '|' for a bar, which as a pattern matches between all characters.
+  const source = regex.source().replace(/^\|+$/, '');
   if (source !== '' && (regex.canBeEmpty || regex.hasAssertion)) {
     throw unsupported('Splitting at an anchor, a boundary or a pattern that can match no text', 'Use + in place of *.');
   }
@@ -234,9 +241,10 @@ export const matching: (Scalar | Shorthand)[] = [
     duckdb([text, pattern]) {
       const source = regexOf(pattern).source({ loose: true });
       const before = `regexp_extract(${text}, ${duckdbString(`^((?s:.*?))(?:${source})`)}, 1)`;
-      // Java counts a character past U+FFFF twice.
-      const units = `length(regexp_replace(${before}, '[\\x{10000}-\\x{10ffff}]', '..', 'g'))`;
-      return as(`(${units} + 1) * ${as(`regexp_matches(${text}, ${duckdbString(source)})`, 'int')}`, 'int');
+      return as(
+        `(${utf16Length(before)} + 1) * ${as(`regexp_matches(${text}, ${duckdbString(source)})`, 'int')}`,
+        'int',
+      );
     },
   },
   {

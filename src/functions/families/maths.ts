@@ -134,6 +134,18 @@ export const maths: (Scalar | Shorthand)[] = [
   unary('sinh', 'The hyperbolic sine.', [0, 0]),
   unary('cosh', 'The hyperbolic cosine.', [0, 1]),
   unary('tanh', 'The hyperbolic tangent.', [0, 0]),
+  unary(
+    'acosh',
+    'The inverse hyperbolic cosine.',
+    [1, 0],
+    within('acosh', (x) => `${x} < 1`),
+  ),
+  unary(
+    'atanh',
+    'The inverse hyperbolic tangent.',
+    [0, 0],
+    (x) => `CASE WHEN abs(${x}) = 1 THEN ${x} * ${INFINITY} ELSE ${unitRange('atanh')(x)} END`,
+  ),
   binary('hypot', '`sqrt(a * a + b * b)`.', { 'hypot(3, 4)': 5 }, hypotenuse),
   unary('degrees', 'Radians as degrees.', [Math.PI, 180], (x) => `(${x} * ${180 / Math.PI}e0)`),
   unary('radians', 'Degrees as radians.', [180, Math.PI], (x) => `(${x} * ${Math.PI / 180}e0)`),

@@ -1,6 +1,7 @@
 import { native, type Rendering, type Scalar, type Shorthand } from '../definition.ts';
 import { as, bind, characters, each, isAscii, joined, keep, raise, type Sql, unlessNull } from '../duckdb.ts';
 import { knownNumber } from '../literals.ts';
+import { onlyType } from '../signature.ts';
 
 const test = (name: string, duckdb: string, summary: string, examples: Scalar['examples']): Scalar => ({
   name,
@@ -138,6 +139,7 @@ export const searching: (Scalar | Shorthand)[] = [
     summary: 'A code for how an English name sounds.',
     examples: { "soundex('Ashcraft')": 'A261' },
     takes: { text: 'string' },
+    overload: onlyType('string'),
     returns: 'string',
     duckdb: soundex,
   },

@@ -2,12 +2,9 @@ import { isArray } from '../../core/types.ts';
 import { type Expr, literal } from '../../plan/expr.ts';
 import { castTo } from '../casts/cast.ts';
 import { type Aggregate, type Fold, firstType, type Operand } from '../definition.ts';
-import { bind, each, keep, raise, type Sql, share, unlessNull, withoutNulls } from '../duckdb.ts';
+import { as, bind, each, keep, raise, type Sql, share, unlessNull, withoutNulls } from '../duckdb.ts';
 import { badArgument, unsupported } from '../faults.ts';
 import { nativeFold } from './aggregate.ts';
-
-const SAMPLE = 'FROM VALUES (1), (3), (NULL) t(x)';
-const PAIRS = 'FROM VALUES (1, 2), (3, 6), (5, NULL) t(x, y)';
 
 function spread(root: boolean, of: 'samp' | 'pop', aliases: string[], gives: number): Aggregate {
   const name = `${root ? 'stddev' : 'var'}_${of}`;
@@ -15,7 +12,7 @@ function spread(root: boolean, of: 'samp' | 'pop', aliases: string[], gives: num
     name,
     aliases,
     summary: `The ${root ? 'standard deviation' : 'variance'} of a ${of === 'samp' ? 'sample; NULL for one value' : 'population'}.`,
-    examples: { [`${name}(x) ${SAMPLE}`]: gives },
+    examples: { [`${name}(id)`]: gives },
     takes: { value: 'double' },
     returns: 'double',
     split([value], { partial, merge, call }) {
@@ -55,7 +52,7 @@ export const pooling: Aggregate = {
 const paired = (name: string, summary: string, gives: number, duckdb = nativeFold(name)): Aggregate => ({
   name,
   summary,
-  examples: { [`${name}(y, x) ${PAIRS}`]: gives },
+  examples: { [`${name}(x, id)`]: gives },
   takes: { y: 'double', x: 'double' },
   returns: 'double',
   duckdb,
@@ -88,7 +85,7 @@ const shape = (
 ): Aggregate => ({
   name,
   summary,
-  examples: { [`${name}(x) ${SAMPLE}`]: gives },
+  examples: { [`${name}(id)`]: gives },
   takes: { value: 'double' },
   returns: 'double',
   duckdb: ([value], fold) =>
@@ -116,14 +113,14 @@ function percentile(value: Operand, fraction: Operand, fold: Fold): string {
 }
 
 export const statistics: Aggregate[] = [
-  spread(false, 'samp', ['variance'], 2),
-  spread(false, 'pop', [], 1),
-  spread(true, 'samp', ['stddev', 'std'], Math.SQRT2),
-  spread(true, 'pop', [], 1),
+  spread(false, 'samp', ['variance'], 5 / 3),
+  spread(false, 'pop', [], 1.25),
+  spread(true, 'samp', ['stddev', 'std'], Math.sqrt(5 / 3)),
+  spread(true, 'pop', [], Math.sqrt(1.25)),
   {
     name: 'median',
     summary: 'The middle value, or the mean of the middle two, as a double.',
-    examples: { [`median(x) ${SAMPLE}`]: 2 },
+    examples: { 'median(id)': 2.5 },
     takes: { value: 'double' },
     returns: 'double',
     duckdb: ([value], fold) => fold('quantile_cont', value, '0.5'),
@@ -131,7 +128,7 @@ export const statistics: Aggregate[] = [
   {
     name: 'percentile',
     summary: 'The exact percentile, interpolated. `fraction` is a literal from 0 to 1, or an array of them.',
-    examples: { [`percentile(x, 0.25) ${SAMPLE}`]: 1.5, [`percentile(x, array(0, 1)) ${SAMPLE}`]: [1, 3] },
+    examples: { 'percentile(id, 0.25)': 1.75, 'percentile(x, array(0, 1))': [10, 20] },
     takes: { value: 'double', fraction: 'any' },
     coerce: ([value, fraction]) => [value, castTo(fraction, isArray(fraction.type) ? 'array<double>' : 'double')],
     returns: ([, fraction]) => fraction.type,
@@ -140,22 +137,34 @@ export const statistics: Aggregate[] = [
   {
     name: 'mode',
     summary: 'The most frequent value, or any one of those that tie.',
-    examples: { 'mode(x) FROM VALUES (1), (2), (2) t(x)': 2 },
+    examples: { 'mode(x)': 20 },
     takes: { value: 'any' },
     returns: firstType,
     orderDependent: true,
     duckdb: nativeFold('mode'),
   },
   shape('skewness', 'The skewness of a population.', 0, (moment) => `${moment(3)} / pow(${moment(2)}, 1.5)`),
-  shape('kurtosis', 'The excess kurtosis of a population.', -2, (moment) => `${moment(4)} / pow(${moment(2)}, 2) - 3`),
-  paired('covar_samp', 'The covariance of a sample.', 4),
-  paired('covar_pop', 'The covariance of a population.', 2),
-  paired('corr', "Pearson's correlation. A side that does not vary is an error.", 1, correlation),
-  paired('regr_slope', 'The slope of the least-squares line.', 2, ([y, x], fold) => slope(y, x, fold)),
+  shape(
+    'kurtosis',
+    'The excess kurtosis of a population.',
+    -1.36,
+    (moment) => `${moment(4)} / pow(${moment(2)}, 2) - 3`,
+  ),
+  paired('covar_samp', 'The covariance of a sample.', 5),
+  paired('covar_pop', 'The covariance of a population.', 10 / 3),
+  paired('corr', "Pearson's correlation. A side that does not vary is an error.", Math.sqrt(0.75), correlation),
+  {
+    ...paired('regr_count', 'The number of rows that have both values.', 3, (args, fold) =>
+      as(fold('regr_count', ...args), 'bigint'),
+    ),
+    returns: 'bigint',
+    empty: () => literal(0, 'bigint'),
+  },
+  paired('regr_slope', 'The slope of the least-squares line.', 5, ([y, x], fold) => slope(y, x, fold)),
   paired(
     'regr_intercept',
     'Where that line meets `x = 0`.',
-    0,
+    20 / 3,
     ([y, x], fold) => `(${fold('regr_avgy', y, x)} - ${slope(y, x, fold)} * ${fold('regr_avgx', y, x)})`,
   ),
 ];

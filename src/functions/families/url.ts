@@ -1,29 +1,8 @@
 import { duckdbString } from '../../core/quote.ts';
-import { toText } from '../casts/to-text.ts';
 import type { Rendering, Scalar } from '../definition.ts';
 import { as, bind, raise, type Sql } from '../duckdb.ts';
-import { unsupported } from '../faults.ts';
 import { constant } from '../literals.ts';
 import { translateRegex } from '../patterns/regex.ts';
-
-const JSON_STEP = /\.([^.[*"\\]+)|\['([^'?*"\\]+)'\]|\[(\d+)\]/g;
-
-const jsonValue: Rendering = ([json, path]) => {
-  const text = constant(path, 'A JSON path');
-  if (text.replace(JSON_STEP, '') !== '$') throw unsupported(`The JSON path '${text}'`, "Paths look like $.a['b'][0].");
-  const steps = text.replace(JSON_STEP, (step, name?: string, quoted?: string) =>
-    (name ?? quoted) ? `."${name ?? quoted}"` : step,
-  );
-  // Spark prints a fraction as Java does, and gives NULL for a null only when a name led to it.
-  const value = bind(`json_extract(${json}, ${duckdbString(steps)})`, (found) => {
-    const number = bind(as(found, 'double'), (x) => toText(x, 'double'));
-    const ofNull = steps.endsWith('"') ? 'NULL' : "'null'";
-    return `CASE json_type(${found}) WHEN 'DOUBLE' THEN CASE WHEN regexp_matches(${found}, '[.eE]') THEN ${number} ELSE ${as(found, 'string')} END WHEN 'NULL' THEN ${ofNull} ELSE ${found} ->> '$' END`;
-  });
-  // Spark's reader also takes single quotes, raw control characters, and anything after the value.
-  const isLenient = `regexp_matches(${json}, '(?s)^\\s*[{\\[](?:.*[''\\x00-\\x1f].*[}\\]]\\s*$|.*[}\\]]\\s*[^\\s,}\\]"][^"]*$)')`;
-  return `CASE WHEN json_valid(${json}) THEN ${value} WHEN ${isLenient} THEN ${raise('JSON that is not standard is not supported: {}', json)} END`;
-};
 
 const URL_CHARACTER = String.raw`(?:[\w.!~*'();/?:@&=+$,\[\]-]|%[0-9a-fA-F]{2}|[^\x00-\x{9f}\p{Z}])`;
 const HOST = String.raw`(?:[a-zA-Z\d](?:[a-zA-Z\d-]*[a-zA-Z\d])?\.)*[a-zA-Z](?:[a-zA-Z\d-]*[a-zA-Z\d])?\.?|[a-zA-Z\d](?:[a-zA-Z\d-]*[a-zA-Z\d])?\.?|\d{1,3}(?:\.\d{1,3}){3}|\[[\da-fA-F:.]+\]`;
@@ -74,19 +53,7 @@ const urlParser = (name: string, summary: string, examples: Scalar['examples']):
   duckdb: urlPart(name !== 'parse_url'),
 });
 
-export const web: Scalar[] = [
-  {
-    name: 'get_json_object',
-    summary: 'The value at a literal path of names and indexes, as text; NULL if there is none or the JSON is broken.',
-    examples: {
-      'get_json_object(\'{"a": [1, {"b": "x"}]}\', \'$.a[1].b\')': 'x',
-      "get_json_object('{\"a\": [1, 2]}', '$.a')": '[1,2]',
-    },
-    takes: { json: 'string', path: 'string' },
-    returns: 'string',
-    fails: true,
-    duckdb: jsonValue,
-  },
+export const url: Scalar[] = [
   urlParser(
     'parse_url',
     "A URL's PROTOCOL, AUTHORITY, USERINFO, HOST, PATH, FILE, QUERY or REF, or one key of its query.",
