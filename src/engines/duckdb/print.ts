@@ -27,7 +27,9 @@ export function printQuery({ plan, outputs }: Query, read: ReadNode): string {
 }
 
 /** Each node is a common table expression, which keeps deep plans flat and readable. One used twice is computed once. */
-function printSteps(plan: Plan, read: ReadNode, selectList: string): string {
+function printSteps(plan: Plan, readNode: ReadNode, selectList: string): string {
+  const reads = new Map<Plan, string | undefined>();
+  const read = (node: Plan) => (reads.has(node) ? reads : reads.set(node, readNode(node))).get(node);
   const steps = new Map<Plan, { name: string; select: string; isShared: boolean }>();
   const newColumn = columnMakerAfter(plan);
   const isRead = (node: Plan) => read(node) !== undefined;
