@@ -5,14 +5,14 @@ import type { Report, TableNote } from '../core/report.ts';
 import { formatOfPath, type Result, type Riffle, type Statement, writeAtomically, writeTo } from '../index.ts';
 import { EXIT, exitStatusOf, ReaderGone } from './failure.ts';
 import type { JobFlags, OutputFlags } from './options.ts';
-import { stopProgress } from './progress.ts';
+import { makeWayFor, stopProgress } from './progress.ts';
 import { printableLines } from './render/error.ts';
 import { counted, type Paint, painterFor } from './render/style.ts';
 import type { CommandRun } from './run.ts';
 
 /** Writes text to standard output, as it is. */
 export function print(text: string | Buffer): Promise<void> {
-  if (process.stdout.isTTY) stopProgress();
+  if (process.stdout.isTTY) makeWayFor(text);
   return writeTo(process.stdout, text, 'standard output').catch((error) => {
     throw error.code === 'EPIPE' ? new ReaderGone() : error;
   });

@@ -9,7 +9,10 @@ const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 
 let current: { latest: Progress; startedAt: number; timer: NodeJS.Timeout; isDrawn: boolean } | undefined;
 
+let isMidLine = false;
+
 export function showProgress(progress: Progress): void {
+  if (isMidLine) return;
   current ??= {
     latest: progress,
     startedAt: performance.now(),
@@ -24,6 +27,12 @@ export function stopProgress(): void {
   if (current?.isDrawn) process.stderr.write('\r\x1b[K');
   clearInterval(current?.timer);
   current = undefined;
+}
+
+/** Makes way for text on the terminal. While that leaves a line unfinished, progress would overwrite it. */
+export function makeWayFor(text: string | Buffer): void {
+  stopProgress();
+  isMidLine = text.lastIndexOf('\n') < text.length - 1;
 }
 
 function draw(): void {

@@ -34,6 +34,7 @@ const verdictWith = async (sql, fault) => (await reportWith(sql, fault)).verdict
 
 const AGES = 'SELECT userid, age FROM users';
 const SCORES = "(VALUES ('a', 1), ('b', 2), ('c', 2), ('d', 3)) AS t(name, score)";
+const CLOSE = '(VALUES (1, 0.1D), (1, 0.2D), (2, 0.3D)) AS t(k, x)';
 const SUMS =
   "SELECT k, sum(x) FROM (VALUES (1, 0.1D), (1, 0.2D), (2, 1e9D), (3, CAST('NaN' AS DOUBLE))) AS t(k, x) GROUP BY k";
 
@@ -86,6 +87,11 @@ describe('a wrong engine is caught', () => {
       'a wrong first row when ties are further down',
       `SELECT name FROM (SELECT *, row_number() OVER (ORDER BY score) AS n FROM ${SCORES}) WHERE n = 1`,
       "SELECT 'b'",
+    ],
+    [
+      'a wrong rank of sums that are far apart',
+      `SELECT k, rank() OVER (ORDER BY sum(x * k)) FROM ${CLOSE} GROUP BY k`,
+      'SELECT c0, 1 FROM r',
     ],
     ['a wrong rank', `SELECT name, rank() OVER (ORDER BY score) FROM ${SCORES}`, 'SELECT c0, n::INT FROM r'],
   ])('%s', async (_, sql, fault) => {
@@ -172,6 +178,13 @@ describe('several right answers are undetermined', () => {
       /lag/,
       `SELECT score, lag(name) OVER (ORDER BY score) FROM ${SCORES} `,
       "SELECT c0, CASE WHEN c0 > 1 THEN translate(c1, 'bc', 'cb') END FROM r WHERE c0 < 3 UNION ALL SELECT 3, 'x'",
+    ],
+    [/last digits/, `SELECT DISTINCT sum(x) FROM ${CLOSE} GROUP BY k`, 'FROM r LIMIT 1'],
+    [/last digits/, `SELECT k, rank() OVER (ORDER BY sum(x)) FROM ${CLOSE} GROUP BY k`, 'SELECT c0, 1 FROM r'],
+    [
+      /last digits/,
+      `WITH s AS (SELECT k, sum(x) v FROM ${CLOSE} GROUP BY k) SELECT k FROM s WHERE v = (SELECT max(v) FROM s)`,
+      'FROM r WHERE FALSE',
     ],
     [/first/, `SELECT first(name), count(*) FROM ${SCORES}`, "SELECT 'd', c1 FROM r"],
     [

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { chmod, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { EngineError, InputError } from '../../core/errors.ts';
+import { EngineError, InputError, RiffleError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Table } from '../../plan/table.ts';
 
@@ -21,7 +21,9 @@ export async function writeAtomically(path: string, write: (draft: string) => Pr
     await rename(draft, target);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
-    throw writeFailure(error, path);
+    // DuckDB knows only the draft's name.
+    const reason = error instanceof RiffleError ? error.message.split(`${draft}": `)[1] : undefined;
+    throw reason ? cannotWrite(path, reason.toLowerCase(), error) : writeFailure(error, path);
   }
 }
 
@@ -104,8 +106,12 @@ export function writeFailure(error: unknown, destination: string): unknown {
   const reason = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
   // A closed pipe is often no fault, which only the caller can tell.
   if (!reason || code === 'EPIPE') return error;
-  const details = { message: `Cannot write ${destination}: ${reason}.`, cause: error };
-  return code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG'
+  return cannotWrite(destination, reason, error);
+}
+
+function cannotWrite(destination: string, reason: string, cause: unknown): RiffleError {
+  const details = { message: `Cannot write ${destination}: ${reason}.`, cause };
+  return /no space|quota|too large/.test(reason)
     ? new EngineError({ ...details, code: 'disk-full', hint: 'Free some space, or write to another disk.' })
     : new InputError({ ...details, code: 'unwritable' });
 }

@@ -1,7 +1,7 @@
 // Works out which part of a result every correct engine must give alike, when the query has several right answers.
 import { dependsOnRowOrder, exprSql } from '../../functions/index.ts';
 import { aliasOf, type Column, columnsIn, conjuncts, type Expr, idsOf, isCall } from '../../plan/expr.ts';
-import type { Aggregate, Join, Measure, Plan, Sort, Union, Window, WindowCall } from '../../plan/plan.ts';
+import type { Aggregate, Join, JoinKey, Measure, Plan, Sort, Union, Window, WindowCall } from '../../plan/plan.ts';
 import { outputOf, readsOf } from '../../plan/walk.ts';
 import type { Probe } from './probe.ts';
 
@@ -16,6 +16,8 @@ type Bounds = ReadonlyMap<number, number>;
 
 /** Dropping a set only loses certainty, so the cap cannot cause a false alarm. */
 const MAX_SETS = 16;
+
+const CLOSE_SUMS = 'Floating-point sums that are equal on one engine may differ in their last digits on another.';
 
 const covers = (set: ReadonlySet<number>, columns: readonly Column[]) => columns.every(({ id }) => set.has(id));
 const covering = (sets: Certain, columns: readonly Column[]) => sets.filter((set) => covers(set, columns));
@@ -46,6 +48,7 @@ export class Certainty {
       case 'values':
         return [idsOf(outputOf(plan))];
       case 'filter':
+        if (this.#equatesSums(plan.predicate)) return [];
         return covering(await this.of(plan.input, new Map([...bounds, ...boundsIn(plan.predicate)])), readsOf(plan));
       case 'project': {
         const below = plan.items.flatMap(({ column, expr }) => {
@@ -77,7 +80,19 @@ export class Certainty {
     }
   }
 
+  /** Two sums of the same terms may or may not come out equal. */
+  #equatesSums(condition: Expr, keys: readonly JoinKey[] = []): boolean {
+    const tests = conjuncts(condition).flatMap((test) => (isCall(test, '=') ? [test.args] : []));
+    const isNoisy = (operand: Expr) => columnsIn(operand).some((column) => this.#probe.isNoisy(column));
+    const equates = [...tests, ...keys.map(({ left, right }) => [left, right])].some((operands) =>
+      operands.every(isNoisy),
+    );
+    if (equates) this.reasons.add(CLOSE_SUMS);
+    return equates;
+  }
+
   async #join(join: Join): Promise<Certain> {
+    if (this.#equatesSums(join.condition, join.keys)) return [];
     const [left, right] = [await this.of(join.left), await this.of(join.right)];
     return covering(
       left.flatMap((a) => right.map((b) => new Set([...a, ...b]))),
@@ -99,6 +114,10 @@ export class Certainty {
 
   async #aggregate(aggregate: Aggregate): Promise<Certain> {
     const { input, keys, measures } = aggregate;
+    if (keys.some((key) => this.#probe.isNoisy(key)) && (await this.#probe.repeats(input, keys))) {
+      this.reasons.add(CLOSE_SUMS);
+      return [];
+    }
     const sets = covering(await this.of(input), keys);
     const settled: Measure[] = [];
     for (const measure of measures) {
@@ -126,15 +145,16 @@ export class Certainty {
   async #window({ input, partitionBy, orderBy, calls }: Window, bounds: Bounds): Promise<Certain> {
     const sets = await this.of(input);
     const keys = [...partitionBy, ...orderBy.map(({ column }) => column)];
-    const tied = idsOf([...partitionBy, ...this.#probe.deciding(orderBy).map(({ column }) => column)]);
-    const sensitive = calls.filter((call) => dependsOnRowOrder(call.name) || countsRows(call));
+    const isNoisy = keys.some((key) => this.#probe.isNoisy(key));
+    const sensitive = calls.filter((call) => isNoisy || dependsOnRowOrder(call.name) || countsRows(call));
     const deepest = Math.max(
       ...sensitive.map(({ name, column }) => (name === 'row_number' && bounds.get(column.id)) || Infinity),
     );
     const where = Number.isFinite(deepest) ? `tie_first <= ${deepest}` : 'TRUE';
     const isTied = sensitive.length > 0 && (await this.#probe.hasTies(input, partitionBy, orderBy, where));
-    for (const { name } of isTied ? sensitive : [])
-      this.reasons.add(`Rows tie in the window of ${name}, and may come in any order.`);
+    for (const { name } of isTied ? sensitive : []) {
+      this.reasons.add(isNoisy ? CLOSE_SUMS : `Rows tie in the window of ${name}, and may come in any order.`);
+    }
     return sets.flatMap((set) => {
       if (!covers(set, keys)) return [set];
       const computable = (from: ReadonlySet<number>) => calls.filter((call) => covers(from, argumentsOf(call)));
@@ -145,7 +165,7 @@ export class Certainty {
           set,
           computable(set).filter((call) => !sensitive.includes(call)),
         ),
-        plus(tied, computable(tied)),
+        ...(isNoisy ? [] : [plus(idsOf(keys), computable(idsOf(keys)))]),
       ];
     });
   }

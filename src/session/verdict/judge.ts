@@ -8,7 +8,7 @@ import { stageQuery } from '../../tables/index.ts';
 import { storeRows } from '../output/rows.ts';
 import { Certainty } from './certainty.ts';
 import { agreeOn, allPositions, exactOf, matchSides } from './difference.ts';
-import { nudged, sumsFloats } from './noise.ts';
+import { noisyColumns, nudged } from './noise.ts';
 import { firstMisplacedRow, firstUnsortedRow, hasHiddenKeys } from './order.ts';
 import { Probe, readScans } from './probe.ts';
 import type { Bench, Side } from './side.ts';
@@ -25,13 +25,19 @@ export class Judge {
   readonly #bench: Bench;
   readonly #probe: Probe;
   readonly #certainty: Certainty;
+  readonly #isSummed: boolean;
   #staged: Promise<Query> | undefined;
 
   constructor(query: Query, workspace: Workspace) {
-    const isSummed = sumsFloats(query);
+    const noisy = noisyColumns(query);
+    this.#isSummed = noisy.size > 0;
     this.#query = query;
-    this.#bench = { workspace, columns: fieldsOf(query), tolerance: isSummed ? TOLERANCE.withSums : TOLERANCE.without };
-    this.#probe = new Probe(workspace, isSummed);
+    this.#bench = {
+      workspace,
+      columns: fieldsOf(query),
+      tolerance: this.#isSummed ? TOLERANCE.withSums : TOLERANCE.without,
+    };
+    this.#probe = new Probe(workspace, noisy);
     this.#certainty = new Certainty(this.#probe);
   }
 
@@ -93,7 +99,7 @@ export class Judge {
   async #excuse(a: Side, b: Side, difference: Difference): Promise<string | undefined> {
     const query = await this.#runnable();
     if (await this.#differOnlyByChoice(query, a, b)) return [...this.#certainty.reasons].join(' ');
-    if (sumsFloats(query) && (await this.#isWithinReachOfNoise(query, difference))) {
+    if (this.#isSummed && (await this.#isWithinReachOfNoise(query, difference))) {
       return 'A floating-point sum depends on the order of its terms, and here rounding, comparing or cancelling makes that show.';
     }
     return undefined;

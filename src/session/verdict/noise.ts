@@ -1,7 +1,7 @@
 // A floating sum depends on the order of its terms. Rounding, comparing or cancelling can make that visible.
 import { isFloating } from '../../core/types.ts';
 import { callFunction } from '../../functions/index.ts';
-import { type Expr, literal, type NewColumn } from '../../plan/expr.ts';
+import { columnsIn, type Expr, literal, type NewColumn } from '../../plan/expr.ts';
 import type { Measure, Plan, Query, WindowCall } from '../../plan/plan.ts';
 import { columnMakerAfter, nodesOf, outputOf, transformUp } from '../../plan/walk.ts';
 
@@ -18,7 +18,23 @@ const isFloatingSum = ({ name, args, column }: Measure | WindowCall) =>
   isFloating(column.type) &&
   (SPREADS.test(name) || (ADDS_UP.test(name) && args.some(({ type }) => isFloating(type) || type === 'bigint')));
 
-export const sumsFloats = ({ plan }: Query) => nodesOf(plan).some((node) => callsOf(node).some(isFloatingSum));
+/** The ids of the floating sums, and of the floating columns that are computed from them. */
+export function noisyColumns({ plan }: Query): Set<number> {
+  const noisy = new Set<number>();
+  for (const node of nodesOf(plan).reverse()) {
+    for (const { column } of callsOf(node).filter(isFloatingSum)) noisy.add(column.id);
+    for (const { column, args } of derivationsOf(node)) {
+      if (isFloating(column.type) && args.flatMap(columnsIn).some(({ id }) => noisy.has(id))) noisy.add(column.id);
+    }
+  }
+  return noisy;
+}
+
+function derivationsOf(node: Plan): readonly Pick<Measure, 'column' | 'args'>[] {
+  if (node.kind === 'project') return node.items.map(({ column, expr }) => ({ column, args: [expr] }));
+  if (node.kind !== 'union') return callsOf(node);
+  return node.columns.map((column, i) => ({ column, args: node.branches.flatMap(({ columns }) => columns[i] ?? []) }));
+}
 
 /** The query with every floating sum moved up or down by about as much as another order of its terms could. */
 export function nudged(query: Query, direction: 1 | -1): Query {
