@@ -12,9 +12,13 @@ export type TableOptions = Readonly<{
   delimiter?: string;
   /** The quote character; an empty string says that quotes are ordinary text. */
   quote?: string;
+  /** A backslash, where quotes inside quotes are written `\"` instead of doubled. */
+  escape?: string;
   header?: boolean;
   /** Lines to skip above the header or first row. */
   skip?: number;
+  /** Rows to drop at the end of each file, such as totals. */
+  skipFooter?: number;
   encoding?: string;
   /** The unquoted text that means NULL, such as Hive's `\N`. */
   nullMarker?: string;

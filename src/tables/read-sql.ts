@@ -1,25 +1,91 @@
-import { duckdbString } from '../core/quote.ts';
+import { duckdbName } from '../core/quote.ts';
+import { as } from '../functions/duckdb.ts';
 import { aliasOf } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
+import { columnsOf } from './description.ts';
+import { readCsv, readJson, readParquet } from './sql/duckdb-readers.ts';
+import { guessFor } from './sql/duckdb-shortcuts.ts';
+import { csvText, fieldName, groupFiles, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
+import { DUCKDB, inUtc } from './sql/syntax.ts';
+import { checkedSql, convertSql } from './sql/values.ts';
 
 /** Whole lines of one file. `path` holds them, uncompressed; `first` says that they start the file. */
 export type Split = Readonly<{ path: string; first: boolean }>;
 
-function select({ table, columns }: Scan, paths: readonly string[], header: boolean): string {
-  const types = table.columns.map(({ type }, i) => `f${i}: '${type}'`);
-  const items = columns.map(({ column, field }) => `f${field} AS ${aliasOf(column)}`);
-  const options = `columns={${types}}, header=${header}, auto_detect=false, quote='"', escape='"', allow_quoted_nulls=false`;
-  return `SELECT ${items.join(', ') || 'TRUE AS present'} FROM read_csv([${paths.map(duckdbString)}], ${options})`;
-}
+/** The lines of a text file that stand above its first row. */
+export const leadingLines = ({ csv }: TableFile) => csv?.leadingLines ?? 0;
 
 /** A DuckDB SELECT of the whole table, with its columns named by `aliasOf`. */
-export const scanSql = (scan: Scan) =>
-  select(
-    scan,
-    scan.table.source.files.map(({ path }) => path),
-    true,
-  );
+export function scanSql(scan: Scan): string {
+  const { files } = scan.table.source;
+  // A column of this name hides the one that tells which file a row is from.
+  const isIndexHidden = columnsOf(scan.table).some(({ reading }) => reading.key.toLowerCase() === 'file_index');
+  const groups = groupFiles(files, (file) => isIndexHidden && file.partition);
+  if (groups.length > 0) return groups.map((group) => selectFrom(scan, group)).join(' UNION ALL ');
+  return `SELECT ${list(scan.columns.map(({ column }) => `${as('NULL', column.type)} AS ${aliasOf(column)}`))} WHERE FALSE`;
+}
 
 /** The same for one split of one of the table's text files. */
-export const splitSql = (scan: Scan, _file: TableFile, split: Split) => select(scan, [split.path], split.first);
+export function splitSql(scan: Scan, file: TableFile, { path, first }: Split): string {
+  return selectFrom(scan, [
+    { ...file, path, csv: file.csv && { ...file.csv, leadingLines: first ? leadingLines(file) : 0 } },
+  ]);
+}
+
+const list = (items: readonly string[]) => items.join(', ') || 'TRUE AS present';
+
+function selectFrom(scan: Scan, files: readonly [TableFile, ...TableFile[]]): string {
+  const [file] = files;
+  const columns = readColumnsOf(scan);
+  const guesses: string[] = [];
+  const items = columns.map((column) => {
+    const value = column.reading.partition ? partitionSql(column, files) : valueSql(scan, file, column, guesses);
+    return `${value} AS ${aliasOf(column.column)}`;
+  });
+  const condition = rowCondition(scan, file, DUCKDB);
+  const rows = `${readerSql(scan, files, columns)}${condition ? ` WHERE ${condition}` : ''}`;
+  const index = files.length > 1 && items.some((item) => item.includes('[CAST(file_index')) ? ['file_index'] : [];
+  return `SELECT ${list(items)} FROM ${guesses.length > 0 ? `(SELECT *, ${[...index, ...guesses].join(', ')} FROM ${rows})` : rows}`;
+}
+
+function readerSql(scan: Scan, files: readonly [TableFile, ...TableFile[]], columns: readonly ReadColumn[]): string {
+  const [{ csv, format, longLines }] = files;
+  const paths = files.map(({ path }) => path);
+  if (format === 'parquet') return readParquet(paths);
+  if (csv)
+    return readCsv(
+      paths,
+      csv,
+      Array.from({ length: csv.width }, (_, i) => fieldName(i)),
+      longLines,
+    );
+  const keys = columns.flatMap(({ reading }) => (reading.partition ? [] : reading.key));
+  return readJson(
+    paths,
+    keys.length > 0 ? [...new Set(keys)] : [scan.table.source.fields?.[0]?.key ?? 'none'],
+    longLines,
+  );
+}
+
+/** Adds to `guesses` what must be computed a step earlier. */
+function valueSql({ table }: Scan, file: TableFile, column: ReadColumn, guesses: string[]): string {
+  const { type, reading, field } = column;
+  const stored = file.csv ? csvText(file.csv, field, DUCKDB) : duckdbName(reading.key);
+  if (!table.source.fields) return stored;
+  const isTime = reading.typed && type === 'timestamp';
+  const text =
+    file.format === 'parquet' ? as(isTime ? inUtc(stored) : stored, reading.typed ? type : 'string') : stored;
+  if (file.checked) return convertSql(text, column, DUCKDB);
+  const guessed = guessFor(text, column);
+  const name = `riffle_guess_${column.column.id}`;
+  if (guessed) guesses.push(`${guessed.guess} AS ${name}`);
+  return checkedSql(text, column, { table: table.name, syntax: DUCKDB, shortcuts: guessed?.shortcuts(name) ?? [] });
+}
+
+function partitionSql(column: ReadColumn, files: readonly TableFile[]): string {
+  const texts = files.map(({ partition }) => partition?.[column.reading.key] ?? null);
+  const literals = texts.map((text) => (text === null ? as('NULL', 'string') : DUCKDB.string(text)));
+  if (new Set(texts).size === 1) return convertSql(literals[0] ?? '', column, DUCKDB);
+  return `[${convertSql('folder', column, DUCKDB)} FOR folder IN [${literals.join(', ')}]][CAST(file_index AS BIGINT) + 1]`;
+}

@@ -1,0 +1,29 @@
+import type { TableOptions } from '../core/settings.ts';
+import type { Table } from '../plan/table.ts';
+import type { FieldReading, TableFile } from '../plan/table-source.ts';
+import { nameKey } from './text/header.ts';
+import type { ColumnSpec, DescribedColumn } from './values/profile.ts';
+
+/** What a look at a table's files has found. */
+export type Description = Readonly<{
+  columns: readonly DescribedColumn[];
+  files: readonly TableFile[];
+  rows: number;
+  bytes: number;
+}>;
+
+/** Applies the `types` option, which overrides both inference and `columns`. */
+export function withGivenType(spec: ColumnSpec, { types = {} }: TableOptions): ColumnSpec {
+  const [, type = spec.type] = Object.entries(types).find(([name]) => nameKey(name) === nameKey(spec.name)) ?? [];
+  return { ...spec, type };
+}
+
+export function columnsOf({ columns, source }: Table): DescribedColumn[] {
+  const asStored = (key: string): FieldReading => ({ key, typed: true });
+  return columns.map(({ name, type }, i) => ({ name, type, reading: source.fields?.[i] ?? asStored(name) }));
+}
+
+export const withFiles = (table: Table, files: readonly TableFile[]): Table => ({
+  ...table,
+  source: { ...table.source, files },
+});

@@ -1,0 +1,88 @@
+import type { TableOptions } from '../../core/settings.ts';
+import { looksTyped } from '../values/fit.ts';
+import type { ColumnSpec } from '../values/profile.ts';
+import { type CsvRecord, isBlank } from './csv-records.ts';
+
+export type HeaderRules = Readonly<{
+  options: TableOptions;
+  /** The columns that the file must hold: those declared, or those of the table's first file. */
+  declared?: readonly ColumnSpec[];
+}>;
+
+/** The first record below any titles, and what it is. `isNamed` says that it names the declared columns. */
+export type Start = Readonly<{ first?: CsvRecord; isHeader: boolean; isNamed: boolean }>;
+
+const MAX_TITLE_ROWS = 30;
+
+/** `Subscriber ID`, `subscriber_id` and `subscriberId` are one name. */
+export const nameKey = (name: string) =>
+  name
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '');
+
+export const filledCells = ({ fields }: CsvRecord) => fields.filter((field): field is string => Boolean(field?.trim()));
+
+export function findHeader(cut: Readonly<{ records: readonly CsvRecord[]; width: number }>, rules: HeaderRules): Start {
+  const { header, skip } = rules.options;
+  const rows = cut.records.filter(
+    (record) => !isBlank(record) && !(record.line === 1 && /^"?sep=./i.test(record.text)),
+  );
+  if (header === false) return { first: rows[0], isHeader: false, isNamed: false };
+  const candidates = rows.slice(0, skip === undefined ? MAX_TITLE_ROWS : 1);
+  const named = candidates.find((row, i) => namesColumns(row, rules.declared ?? [], rows.slice(0, i)));
+  if (named) return { first: named, isHeader: true, isNamed: true };
+  const at = rules.declared && !header ? 0 : candidates.findIndex((_, i) => isBelowTitle(rows, i, cut.width));
+  const [first, ...below] = rows.slice(Math.max(at, 0));
+  if (!first || header) return { first, isHeader: first !== undefined, isNamed: false };
+  const { declared } = rules;
+  const isHeader = declared ? isRenamedHeader(first, declared) : standsOut(first, below) || !holdsValues(first);
+  return { first, isHeader, isNamed: false };
+}
+
+function namesColumns(row: CsvRecord, declared: readonly ColumnSpec[], above: readonly CsvRecord[]): boolean {
+  const names = new Set(filledCells(row).map(nameKey));
+  const found = declared.filter(({ key }) => names.has(nameKey(key))).length;
+  // Rows of values above it make it a repeated header, not the start of the table.
+  const isFirst = above.every((title) => filledCells(title).length < Math.max(names.size, 2) || !holdsValues(title));
+  if (found === 0 || !isFirst || (declared.length === 1 && names.size === 1 && above.length > 0)) return false;
+  return found === declared.length || (found * 2 >= declared.length && !holdsValues(row) && above.length === 0);
+}
+
+/** A header under other names than those declared: it has words in every typed column, and there are several. */
+function isRenamedHeader(row: CsvRecord, declared: readonly ColumnSpec[]): boolean {
+  const typed = declared.flatMap(({ type }, i) => (type && type !== 'string' ? [row.fields[i] ?? ''] : []));
+  const isWord = (cell: string) =>
+    /^\s*\p{L}/u.test(cell) && !/^\s*(na|n\/a|nan|null|inf|infinity|[tfyn]|yes|no)\s*$/i.test(cell);
+  return typed.length > 1 && typed.every(isWord) && !holdsValues(row) && new Set(row.fields).size === row.fields.length;
+}
+
+/** Numbers and dates are values, but a run of years, as in `country,2019,2020`, names columns. */
+function holdsValues(row: CsvRecord): boolean {
+  const typed = filledCells(row).filter(looksTyped);
+  const isNextYear = (cell: string, i: number) => /^(19|20)\d\d$/.test(cell) && Number(cell) === Number(typed[0]) + i;
+  return typed.length === 1 || !typed.every(isNextYear);
+}
+
+/** Whether a row has a word above a column of numbers or dates. */
+export function standsOut(row: CsvRecord, below: readonly CsvRecord[]): boolean {
+  return row.fields.some((cell, i) => cell?.trim() && !looksTyped(cell) && isTypedColumn(below, i));
+}
+
+export function isTypedColumn(rows: readonly CsvRecord[], position: number): boolean {
+  const cells = rows.slice(0, 20).flatMap(({ fields }) => fields[position]?.trim() || []);
+  return cells.length > 0 && cells.filter(looksTyped).length > cells.length / 2;
+}
+
+/** Whether row `at` is a header with nothing but titles above it. Dropping rows takes clear evidence. */
+function isBelowTitle(rows: readonly CsvRecord[], at: number, width: number): boolean {
+  const [row, last] = [rows[at], rows[at - 1]];
+  if (!row || !last || width < 2 || row.fields.length !== width || holdsValues(row)) return false;
+  const [titles, cells] = [rows.slice(0, at), filledCells(row).length];
+  const isComment = ({ text }: CsvRecord) => /^(#|\/\/|```)/.test(text);
+  if (titles.every((title) => isComment(title) && title.fields.length !== width)) return true;
+  if (cells < 2 || !titles.every((title) => filledCells(title).length < cells || isComment(title))) return false;
+  const isSetApart = row.line > last.line + 1;
+  const isProse = titles.every(({ fields }) => fields.length === 1 && fields[0]?.trim().includes(' '));
+  return standsOut(row, rows.slice(at + 1)) || (cells >= width - 1 && (isSetApart || isProse));
+}
