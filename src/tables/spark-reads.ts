@@ -31,7 +31,11 @@ export function sparkReads(scan: Scan): SparkRead[] {
   }));
 }
 
-function readerOf({ table }: Scan, file: TableFile, columns: readonly ReadColumn[]): Pick<SparkRead, 'format' | 'schema' | 'options'> {
+function readerOf(
+  { table }: Scan,
+  file: TableFile,
+  columns: readonly ReadColumn[],
+): Pick<SparkRead, 'format' | 'schema' | 'options'> {
   const strings = (names: readonly string[]) => names.map((name) => `${name} string`).join(', ');
   if (file.format === 'parquet') return { format: 'parquet', options: {} };
   if (file.csv) {

@@ -66,7 +66,10 @@ async function conversionReason(reader: Reader, scan: Scan, storage: Storage): P
   const { files } = scan.table.source;
   const column = reader === 'spark' ? readColumnsOf(scan).find(({ reading }) => reading.notForSpark) : undefined;
   if (column && files.length > 0) return `Spark would misread ${column.reading.notForSpark}`;
-  const known = firstReason(files, (file) => file.irregular ?? file.unsplittable ?? (reader === 'spark' ? sparkLimit(file) : undefined));
+  const known = firstReason(
+    files,
+    (file) => file.irregular ?? file.unsplittable ?? (reader === 'spark' ? sparkLimit(file) : undefined),
+  );
   if (known) return known;
   for (const file of files) {
     // Fetching a remote file to look through it would defeat reading it in place.
