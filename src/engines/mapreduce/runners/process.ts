@@ -43,8 +43,8 @@ export async function runProcess({ command, cwd, env, signal, feed, output, onLi
   const [file = '', ...args] = command;
   const child = spawn(file, args, {
     cwd,
-    // Options meant for this process, such as loaders and a debugger's port, would slow or break every task.
-    env: { ...process.env, NODE_OPTIONS: '', ...env },
+    // What is meant for this process, such as loaders, a debugger's port and certificates, would slow or break tasks.
+    env: { ...process.env, NODE_OPTIONS: '', NODE_EXTRA_CA_CERTS: '', ...env },
     detached: true,
     stdio: [feed ? 'pipe' : 'ignore', output ?? 'ignore', 'pipe'],
   });
