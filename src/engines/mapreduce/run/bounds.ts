@@ -2,7 +2,7 @@
 import { appendFileSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { present } from '../../../core/errors.ts';
-import { scanSql, splitSql } from '../../../tables/index.ts';
+import { leadingLines, scanSql, splitSql } from '../../../tables/index.ts';
 import type { SiteFile } from '../site.ts';
 import { type Job, sourceColumns } from '../stages/job.ts';
 import { fragmentSql, noRowsSql, orderedKeySql } from '../stages/print.ts';
@@ -11,7 +11,6 @@ import { excerptOf, joinLines, linesOf } from '../task/lines.ts';
 import { SPLIT } from '../task/spec.ts';
 import { noticeIn } from '../task/wire.ts';
 import { type Input, inputBytes, scanOf, sum, type TextFile, withFiles } from './inputs.ts';
-import { leadingLines } from './leading.ts';
 import { blocksAsSql } from './output.ts';
 import type { Run } from './run.ts';
 

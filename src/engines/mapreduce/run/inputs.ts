@@ -4,13 +4,12 @@ import { present } from '../../../core/errors.ts';
 import type { Scan } from '../../../plan/plan.ts';
 import type { TableFile } from '../../../plan/table-source.ts';
 import { outputOf } from '../../../plan/walk.ts';
-import { scanSql, stageFor } from '../../../tables/index.ts';
+import { leadingLines, scanSql, stageFor } from '../../../tables/index.ts';
 import type { SiteFile } from '../site.ts';
 import type { Source } from '../stages/job.ts';
 import { writeBlocks } from '../task/blocks.ts';
 import { withFile } from '../task/io.ts';
 import { blockLine } from '../task/wire.ts';
-import { leadingLines } from './leading.ts';
 import type { Run } from './run.ts';
 
 export type TextFile = SiteFile & Readonly<{ file: TableFile }>;

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TableFile } from '../../../plan/table-source.ts';
-import { scanSql, splitSql } from '../../../tables/index.ts';
+import { leadingLines, scanSql, splitSql } from '../../../tables/index.ts';
 import { sourceColumns } from '../stages/job.ts';
 import { noRowsSql } from '../stages/print.ts';
 import { MIB, tasksFor } from '../stages/sizing.ts';
@@ -16,7 +16,6 @@ import {
   type Split,
 } from '../task/spec.ts';
 import { type Input, inputBytes, scanOf, sum, weightOf, withFiles } from './inputs.ts';
-import { leadingLines } from './leading.ts';
 import type { JobInput, Run } from './run.ts';
 
 /** A mapper on a shared disk starts a process and copies its lines, but waits for no container. */
