@@ -26,7 +26,7 @@ export function RunProgress({ run: { request, status, startedAt } }: Readonly<{ 
             <strong>{ENGINE_LABELS[engine]}</strong>
             <progress
               aria-label={ENGINE_LABELS[engine]}
-              value={i === current ? progress?.fraction : Number(i < current)}
+              value={i === current ? progress?.fraction || undefined : Number(i < current)}
             />
             <span className="muted">
               {i === current ? sentence(progress?.message ?? 'running') : i < current ? 'Finished' : 'Waiting'}

@@ -7,6 +7,8 @@ type Props = Readonly<{ kind: 'map' | 'shuffle' | 'reduce'; note: string; height
 
 /** The most that a band may be at a reducer's bar, so that neighbours do not touch. */
 const LANE_BAND = 13;
+/** The least that the thickest band may be there, so that skew still shows in a small shuffle. */
+const THIN_BAND = 4;
 
 export const funnel = (height: number, from: number, to: number, isOnRoute: boolean): Band[] => [
   { from: { centre: height / 2, size: from }, to: { centre: height / 2, size: to }, isOnRoute },
@@ -22,13 +24,14 @@ export function shuffleBands(
 ): Band[] {
   const total = lanes.reduce((sum, { rows }) => sum + rows, 0) || 1;
   const most = Math.max(1, ...lanes.map(({ rows }) => rows));
+  const thickest = Math.min(LANE_BAND, Math.max(THIN_BAND, (size * most) / total));
   let top = (height - size) / 2;
   return lanes.map(({ rows }, i) => {
     const share = (size * rows) / total;
     top += share;
     return {
       from: { centre: top - share / 2, size: share },
-      to: { centre: centres[i] ?? 0, size: (LANE_BAND * rows) / most },
+      to: { centre: centres[i] ?? 0, size: (thickest * rows) / most },
       isOnRoute: routed[i] ?? false,
     };
   });

@@ -5,6 +5,9 @@ import { Scroller } from '../ui/scroller.tsx';
 import { PhysicalPlan } from './physical-plan.tsx';
 import './spark-panel.css';
 
+/** The step's name is shown beside it, so `df2 = df1.filter(…)` can be cut to what is in its brackets. */
+const argumentsIn = (code: string) => code.replace(/^[^(]*\((\)$)?/, (_, isEmpty) => (isEmpty ? '' : '('));
+
 /** Spark's transformations and actions in the order applied, and the plan that it really ran. */
 export const SparkPanel = ({ run: { steps = [], physicalPlan, version } }: Readonly<{ run: EngineRun }>) => (
   <section className="spark card" data-engine="spark" aria-label="Spark steps">
@@ -23,7 +26,7 @@ export const SparkPanel = ({ run: { steps = [], physicalPlan, version } }: Reado
               <summary>
                 <strong>{name}</strong>
                 {kind === 'action' && <span className="badge">action</span>}
-                <code>{code}</code>
+                <code>{argumentsIn(code)}</code>
               </summary>
               <pre>{code}</pre>
             </details>

@@ -3,7 +3,6 @@ import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { Catalog, Job } from '../api/types.ts';
 import { ParameterFields } from '../editor/parameter-fields.tsx';
 import { type Editor, SqlEditor } from '../editor/sql-editor.tsx';
-import { useHash } from '../hooks/use-hash.ts';
 import { useHistory } from '../hooks/use-history.ts';
 import { useRun } from '../hooks/use-run.ts';
 import { type Draft, draftIn, linkTo } from '../lib/link.ts';
@@ -18,12 +17,11 @@ import { Empty } from '../ui/empty.tsx';
 import './query-view.css';
 
 export function QueryView({ catalog }: Readonly<{ catalog: Catalog }>) {
-  const hash = useHash();
   const past = useHistory();
   const control = useRun();
   const editor = useRef<Editor>(null);
   const [draft, setDraft] = useState<Draft>(
-    () => draftIn(hash) ?? { sql: catalog.examples[0]?.sql ?? '', parameters: {} },
+    () => draftIn(location.hash) ?? { sql: catalog.examples[0]?.sql ?? '', parameters: {} },
   );
   const [explained, setExplained] = useState<Job>();
   const wanted = draft.engines ?? defaultEngines(catalog.engines);
@@ -36,8 +34,15 @@ export function QueryView({ catalog }: Readonly<{ catalog: Catalog }>) {
   }
 
   // A link restores its query but never runs it: that stays the reader's choice.
-  const restore = useEffectEvent((linked: Draft | undefined) => linked && open(linked));
-  useEffect(() => void restore(draftIn(hash)), [hash]);
+  const restore = useEffectEvent(() => {
+    const linked = draftIn(location.hash);
+    if (linked) open(linked);
+  });
+  useEffect(() => {
+    const listener = () => restore();
+    addEventListener('hashchange', listener);
+    return () => removeEventListener('hashchange', listener);
+  }, []);
 
   async function run() {
     const ran = { ...draft, engines };

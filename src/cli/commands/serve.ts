@@ -54,7 +54,7 @@ command.action((flags: Flags) =>
       port: flags.port,
       token: process.env.RIFFLE_TOKEN || undefined,
       allowedHosts: flags.allowHost,
-      settings: isDemo ? { ...settings, data: DEMO.data } : settings,
+      settings: isDemo ? withDemoData(settings) : settings,
       sources: isDemo ? DEMO_SOURCES : sourcesFrom(flags),
       limits: { running: flags.maxRunning, queued: flags.maxQueued, runSeconds: flags.timeout },
     });
@@ -67,6 +67,9 @@ command.action((flags: Flags) =>
     }
   }),
 );
+
+/** So little data would get one reducer, and there would be no shuffle to see. */
+const withDemoData = (settings: Settings) => ({ ...settings, data: DEMO.data, reducers: settings.reducers ?? 3 });
 
 const hasTables = ({ data, tables = {}, pathconfig }: Settings) =>
   Boolean(data || pathconfig?.input_dir || Object.keys(tables).length > 0);
