@@ -35,7 +35,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const app = createApp(options, limits);
   const folder = await mkdtemp(join(tmpdir(), 'riffle-serve-'));
-  const scheduler = new Scheduler(new Pool(setupFor(options), folder), limits);
+  const pool = new Pool(setupFor(options), folder);
+  const scheduler = new Scheduler(pool, limits);
   const runs = new Runs(scheduler, limits, folder);
   const close = async () => {
     await scheduler.close();
@@ -49,7 +50,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     addResultRoutes(app, runs, scheduler);
     addCatalogRoutes(app, scheduler);
     addPageRoutes(app);
-    await scheduler.add('lookups', new AbortController(), (call) => call('warmUp', undefined));
+    await pool.call('warmUp', undefined, { signal: new AbortController().signal, graceMs: 0 });
     return { url: await listen(app, options), close };
   } catch (error) {
     await close();
