@@ -42,7 +42,7 @@ describe('the workbench', () => {
       expect.stringMatching(/^Map output city Lima .*9$/),
       expect.stringMatching(/^Shuffle It went to reducer [01]/),
       expect.stringMatching(/^Reduce input city Lima .*9$/),
-      'Reduce output city Lima total 9',
+      expect.stringMatching(/^Reduce output city Lima \w+ 9$/),
       expect.stringMatching(/^Result row \d city Lima total 9$/),
     ]);
     await page.keyboard.press('Escape');
@@ -55,7 +55,9 @@ describe('the workbench', () => {
     await page.getByRole('heading', { name: 'Running' }).waitFor();
     await page.getByRole('button', { name: 'Cancel' }).click();
     await page.getByRole('heading', { name: 'The run was cancelled' }).waitFor();
-    await editorOf(page).fill('SELECT 6 * 7');
+    await editorOf(page).press('ControlOrMeta+a');
+    await page.keyboard.press('Backspace');
+    await page.keyboard.insertText('SELECT 6 * 7');
     await run(page);
     expect(await cellsOf(page)).toEqual(['42']);
   });

@@ -1,5 +1,6 @@
 import { type Diagnostic, linter } from '@codemirror/lint';
 import type { Extension, Text } from '@codemirror/state';
+import type { EditorView } from '@codemirror/view';
 import { reportOf, request } from '../api/client.ts';
 import type { Draft } from '../lib/link.ts';
 import { jobOf } from '../lib/parameters.ts';
@@ -7,13 +8,20 @@ import { jobOf } from '../lib/parameters.ts';
 const PAUSE_MS = 600;
 
 /** Underlines the compiler's own error, whenever typing pauses. */
-export const diagnostics = (parameters: Draft['parameters']): Extension =>
-  linter(({ state }) => check(state.doc, parameters), { delay: PAUSE_MS });
+export function diagnostics(parameters: Draft['parameters']): Extension {
+  let latest = new AbortController();
+  const checkLatest = ({ state }: EditorView) => {
+    latest.abort();
+    latest = new AbortController();
+    return check(state.doc, parameters, latest.signal);
+  };
+  return linter(checkLatest, { delay: PAUSE_MS });
+}
 
-async function check(doc: Text, parameters: Draft['parameters']): Promise<Diagnostic[]> {
+async function check(doc: Text, parameters: Draft['parameters'], signal: AbortSignal): Promise<Diagnostic[]> {
   const sql = doc.toString();
   try {
-    if (sql.trim()) await request('check', { body: jobOf({ sql, parameters }) });
+    if (sql.trim()) await request('check', { body: jobOf({ sql, parameters }), signal });
     return [];
   } catch (error) {
     const { line, column = 1, length = 0, message, hint } = reportOf(error);

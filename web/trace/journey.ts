@@ -12,10 +12,12 @@ export type Arrival = Readonly<{
 
 const cellsOf = ({ key, value }: SampleRecord): NamedCells => ({ ...key, ...value });
 
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
 /** Whether two records have columns in common, and equal values in all of those. */
 function agree(a: NamedCells, b: NamedCells): boolean {
   const shared = Object.keys(a).filter((name) => Object.hasOwn(b, name));
-  return shared.length > 0 && shared.every((name) => JSON.stringify(a[name]) === JSON.stringify(b[name]));
+  return shared.length > 0 && shared.every((name) => isSame(a[name], b[name]));
 }
 
 const outputsOf = ({ job, key }: Leg) => recordsOfKey(job, lastStage(job), key).map(cellsOf);
@@ -49,19 +51,37 @@ function before(leg: Leg, jobs: readonly JobTrace[]): Leg[] {
 export const journeyOf = (leg: Leg, jobs: readonly JobTrace[]): Leg[] => [...before(leg, jobs), ...onward(leg, jobs)];
 
 /** The rows of the result that the end of a journey leads to. */
-export function arrivalOf(end: Leg, jobs: readonly JobTrace[], { columns, rows }: ResultPage): Arrival {
-  const sameKeyOnly = end.job !== jobs.at(-1);
+export function arrivalOf(end: Leg, jobs: readonly JobTrace[], result: ResultPage): Arrival {
+  const rows = namedRows(result);
+  const outputs = outputsOf(end);
+  const agreeing = (records: readonly NamedCells[]) =>
+    rows.filter(({ cells }) => records.some((one) => agree(one, cells)));
+  if (end.job === jobs.at(-1)) {
+    // The result may give a column another name than the job did, so equal values count for more than names.
+    const equal = rows.filter(({ cells }) => outputs.some((output) => hasAllValues(output, cells)));
+    return { rows: equal.length > 0 ? equal : agreeing(outputs), sameKeyOnly: false };
+  }
   const inResult = (key: NamedCells) =>
-    Object.keys(key).every((name) => columns.some((column) => column.name === name));
+    Object.keys(key).every((name) => result.columns.some((one) => one.name === name));
   const keys = recordsOfKey(end.job, 'mapOutput', end.key).flatMap(({ key }) => (key && inResult(key) ? [key] : []));
-  const wanted = !sameKeyOnly ? outputsOf(end) : outputsOf(end).length > 0 ? keys : [];
-  // Of two columns with one name, records give the plain name to the first.
+  return { rows: outputs.length > 0 ? agreeing(keys) : [], sameKeyOnly: true };
+}
+
+/** Whether each of a row's values is in a record, under its own name if the record has that name. */
+function hasAllValues(record: NamedCells, row: NamedCells): boolean {
+  const renamed = Object.keys(record).filter((name) => !Object.hasOwn(row, name));
+  return Object.entries(row).every(([name, cell]) =>
+    (Object.hasOwn(record, name) ? [name] : renamed).some((own) => isSame(record[own], cell)),
+  );
+}
+
+/** Of two columns with one name, records give the plain name to the first. */
+function namedRows({ columns, rows }: ResultPage): Arrival['rows'] {
   const firsts = columns
     .map(({ name }, at) => ({ name, at }))
     .filter(({ name, at }) => columns.findIndex((other) => other.name === name) === at);
-  const named = rows.map((row, i) => ({
+  return rows.map((row, i) => ({
     place: i + 1,
     cells: Object.fromEntries(firsts.map(({ name, at }) => [name, row[at] ?? null])),
   }));
-  return { rows: named.filter(({ cells }) => wanted.some((record) => agree(record, cells))), sameKeyOnly };
 }
