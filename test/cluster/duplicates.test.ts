@@ -339,7 +339,7 @@ describe('with TLS and logins', () => {
     ['kafka-login', sasl('PLAIN', `${PASSWORD}-wrong`)],
     ['kafka-login', sasl('SCRAM-SHA-512', `${PASSWORD}-wrong`)],
     ['kafka-tls', { ...sasl('PLAIN'), tls: {} }],
-    ['kafka-tls', { ...sasl('PLAIN'), tls: undefined }],
+    ['kafka-unavailable', { ...sasl('PLAIN'), tls: undefined }],
     ['cassandra-login', { store: `cassandra://ada:${PASSWORD}@${CASSANDRA}` }],
     ['cassandra-tls', { store: `cassandra://ada:${PASSWORD}@${CASSANDRA}?tls` }],
   ])('%s is an error that holds no secret (%#)', async (code, access) => {
