@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { commit, Loader } from '../../src/jobs/duplicates/collector/loader.ts';
-import { Slice } from '../../src/jobs/duplicates/message.ts';
+import { Slice } from '../../src/jobs/duplicates/slice.ts';
 import { openStore } from '../../src/jobs/duplicates/stores/open.ts';
 import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 import type { Store } from '../../src/jobs/duplicates/stores/store.ts';
@@ -17,10 +17,12 @@ async function load(store: Store, sql: string): Promise<void> {
   for await (const chunk of await store.workspace.connection.stream(
     `SELECT record, metric, time::DOUBLE FROM (${sql})`,
   )) {
+    const from = loader.next(0);
+    const slice = Object.assign(new Slice(0, from + chunk.rowCount), { bytes: chunk.rowCount * MESSAGE_BYTES });
     const [records, metrics, times] = chunk.getColumns() as [string[], string[], number[]];
-    const [from, count] = [loader.next(0), times.length];
-    const events = { records, metrics, times, offsets: times.map((_, row) => from + row) };
-    await loader.add(Object.assign(new Slice(0, from + count), { events, bytes: count * MESSAGE_BYTES }));
+    for (const [row, time] of times.entries())
+      slice.events.add(from + row, { record: records[row], metric: metrics[row], time });
+    await loader.add(slice);
   }
   await loader.flush();
 }

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { kafka } from '../../src/jobs/duplicates/kafka/library.ts';
 import { slicesOf } from '../../src/jobs/duplicates/kafka/record-batches.ts';
-import { parseMessage, Slice } from '../../src/jobs/duplicates/message.ts';
+import { parseMessage } from '../../src/jobs/duplicates/message.ts';
+import { Slice } from '../../src/jobs/duplicates/slice.ts';
 import { SEED } from './support.ts';
 
 const message = (record = '"r"', time = '5') => `{"record":${record},"metric":"m","time":${time}}`;
@@ -52,10 +53,15 @@ describe('a message', () => {
         const [whole, [at, cut, added]] = [Buffer.from(JSON.stringify(event)), damage ?? [0, 0, '']];
         const value = Buffer.concat([whole.subarray(0, at), Buffer.from(added), whole.subarray(at + cut)]);
         const bytes = Buffer.concat([Buffer.from([0xff]), value, Buffer.from(after)]);
-        const [fast, slow] = [new Slice(0, 0), new Slice(0, 0)];
-        fast.addFrom(3, bytes, bytes.toString('latin1'), 1, 1 + value.length);
-        slow.add(3, value);
-        expect(fast).toEqual(slow);
+        const slice = new Slice(0, 0);
+        slice.add(3, bytes, 1, 1 + value.length);
+        const { events, deadLetters } = slice;
+        const fast = deadLetters[0]?.reason ?? {
+          record: `${events.record(0)}`,
+          metric: `${events.metric(0)}`,
+          time: events.times[0],
+        };
+        expect(fast).toEqual(parseMessage(value));
       },
     );
     fc.assert(property, { seed: SEED, numRuns: 5000 });

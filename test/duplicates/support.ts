@@ -2,8 +2,8 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { expect } from 'vitest';
 import { duplicates } from '../../src/index.ts';
 import { commit, Loader } from '../../src/jobs/duplicates/collector/loader.ts';
-import { Slice } from '../../src/jobs/duplicates/message.ts';
 import { DAY_MS, parseDay } from '../../src/jobs/duplicates/period.ts';
+import { Slice } from '../../src/jobs/duplicates/slice.ts';
 import { openStore } from '../../src/jobs/duplicates/stores/open.ts';
 import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 

@@ -1,5 +1,5 @@
 import { present } from '../../../core/errors.ts';
-import type { Slice } from '../message.ts';
+import type { Slice } from '../slice.ts';
 import type { Append, Move, Position, Store, TopicName } from '../stores/store.ts';
 
 /** A commit is due after this long, or this many bytes of messages. At most two commits' worth is in memory. */

@@ -6,7 +6,7 @@ import type { Settings } from '../../../core/settings.ts';
 import { Frame, SparkSession, SparkStream } from '../../../engines/spark/client.ts';
 import { Unavailable } from '../errors.ts';
 import type { KafkaAccess } from '../kafka/library.ts';
-import { Slice } from '../message.ts';
+import { Slice } from '../slice.ts';
 import { readParquet } from '../stores/parquet.ts';
 import type { Store } from '../stores/store.ts';
 import { type Feeder, hasChanged, type Round, unfinished } from './round.ts';
@@ -129,11 +129,14 @@ export class SparkFeeder implements Feeder {
     for await (const chunk of rows) {
       const [offsets, values] = chunk.getColumns() as [number[], (DuckDBBlobValue | null)[]];
       const slice = new Slice(partition, (offsets.at(-1) as number) + 1);
-      for (const [row, offset] of offsets.entries()) slice.add(offset, values[row]?.bytes ?? null);
+      for (const [row, offset] of offsets.entries()) slice.add(offset, bufferOf(values[row]));
       yield slice;
     }
   }
 }
+
+const bufferOf = (blob: DuckDBBlobValue | null | undefined) =>
+  blob ? Buffer.from(blob.bytes.buffer, blob.bytes.byteOffset, blob.bytes.length) : null;
 
 const stoppedEarly = () =>
   new EngineError({

@@ -1,6 +1,6 @@
 /** Reads Kafka's record batches (message format 2), as a consumer with `isolation.level=read_committed` does. */
 import { EngineError, messageOf } from '../../../core/errors.ts';
-import { Slice } from '../message.ts';
+import { Slice } from '../slice.ts';
 import type { Fetched } from './fetch-api.ts';
 import { DECOMPRESSORS, kafka } from './library.ts';
 
@@ -32,7 +32,6 @@ function addRecords(slice: Slice, batch: Buffer, base: number): void {
   const decompress = DECOMPRESSORS[batch.readInt16BE(AT.attributes) & kafka.IS_COMPRESSED];
   if (!decompress) throw new Error('its compression is unknown');
   const bytes = decompress(batch.subarray(HEADER_BYTES));
-  const text = bytes.toString('latin1');
   const cursor = new Cursor(bytes);
   for (let left = batch.readInt32BE(AT.count); left > 0; left--) {
     const end = cursor.varint() + cursor.at;
@@ -46,7 +45,7 @@ function addRecords(slice: Slice, batch: Buffer, base: number): void {
     // The broker sends whole batches, so the first may start before the offset asked for.
     if (offset >= slice.next) {
       if (length < 0) slice.add(offset, null);
-      else slice.addFrom(offset, bytes, text, cursor.at, cursor.at + length);
+      else slice.add(offset, bytes, cursor.at, cursor.at + length);
     }
     cursor.at = end;
   }

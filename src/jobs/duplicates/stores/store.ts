@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Workspace } from '../../../embedded/workspace.ts';
-import type { Slice } from '../message.ts';
+import type { Slice } from '../slice.ts';
 
 /** The version of everything that a store holds. */
 export const STORE_VERSION = 1;

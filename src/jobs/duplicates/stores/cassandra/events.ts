@@ -1,6 +1,8 @@
 import type { Workspace } from '../../../../embedded/workspace.ts';
 import { damagedStore } from '../../errors.ts';
-import { DeadLetterBuffer, EventBuffer } from '../parquet.ts';
+import { Events } from '../../slice.ts';
+import { DeadLetterFile } from '../dead-letter-file.ts';
+import { EventFile } from '../event-file.ts';
 import { type Position, type StoredEvents, samePartition } from '../store.ts';
 import { type Cql, inParallel, int64, numberOf, type Row } from './cql.ts';
 import { bucketOf } from './schema.ts';
@@ -54,45 +56,43 @@ export async function readEvents(cql: Cql, workspace: Workspace, after: readonly
   const reached = after.filter(
     (counted) => !positions.some((to) => samePartition(to, counted) && to.next > counted.next),
   );
-  const buffers = new Map<string, EventBuffer>();
+  const files = new Map<string, EventFile>();
   for (const to of positions.filter((to) => !reached.some((counted) => samePartition(to, counted)))) {
     const from = after.find((counted) => samePartition(to, counted)) ?? { ...to, next: to.first, events: 0 };
-    const buffer = buffers.get(to.topicId) ?? (await EventBuffer.open(workspace, to.topicId));
-    buffers.set(to.topicId, buffer);
-    const before = buffer.rows;
+    const file = files.get(to.topicId) ?? new EventFile(workspace, to.topicId);
+    files.set(to.topicId, file);
+    const before = file.rows;
     const select = `SELECT offset, record, metric, time FROM ${cql.table('riffle_events')}`;
-    await readRange(cql, select, to, from.next, workspace.signal, (page) =>
-      buffer.add(to.partition, {
-        offsets: page.map((row) => numberOf(row.offset)),
-        records: page.map((row) => row.record),
-        metrics: page.map((row) => row.metric),
-        times: page.map((row) => numberOf(row.time)),
-      }),
-    );
-    if (buffer.rows - before < to.events - from.events) throw missingRows(cql, from, to, buffer.rows - before);
+    await readRange(cql, select, to, from.next, workspace.signal, (page) => {
+      const events = new Events();
+      for (const { offset, record, metric, time } of page)
+        events.add(numberOf(offset), { record, metric, time: numberOf(time) });
+      file.add(to.partition, events);
+    });
+    if (file.rows - before < to.events - from.events) throw missingRows(cql, from, to, file.rows - before);
     reached.push(to);
   }
-  const filled = buffers.size > 0 ? [...buffers.values()] : [await EventBuffer.open(workspace, '')];
+  const filled = files.size > 0 ? [...files.values()] : [new EventFile(workspace, '')];
   const paths: string[] = [];
-  for (const buffer of filled) paths.push(await buffer.save());
+  for (const file of filled) paths.push(await file.save());
   return { paths, rows: filled.reduce((sum, { rows }) => sum + rows, 0), reached };
 }
 
 export async function readDeadLetters(cql: Cql, workspace: Workspace): Promise<string> {
   const positions = await readPositions(cql);
-  const buffer = await DeadLetterBuffer.open(workspace);
+  const file = await DeadLetterFile.open(workspace);
   // A dead letter may hold a megabyte, so the pages are short.
   for await (const page of cql.pages(`SELECT * FROM ${cql.table('riffle_dead_letters')}`, [], 100)) {
     workspace.signal.throwIfAborted();
     for (const { topic_id, partition, offset, reason, message } of page) {
       const position = positions.find((at) => at.topicId === String(topic_id) && at.partition === partition);
       if (!position || numberOf(offset) >= position.next) continue;
-      buffer.add({ id: position.topicId, name: position.topic }, partition, {
+      file.add({ id: position.topicId, name: position.topic }, partition, {
         offset: numberOf(offset),
         reason,
         message,
       });
     }
   }
-  return buffer.save();
+  return file.save();
 }

@@ -1,5 +1,5 @@
 import cassandra from 'cassandra-driver';
-import type { Slice } from '../../message.ts';
+import type { Slice } from '../../slice.ts';
 import type { Append, Move, TopicName } from '../store.ts';
 import { type Cql, int64, type Write } from './cql.ts';
 import { bucketOf } from './schema.ts';
@@ -46,7 +46,7 @@ export class CassandraAppend implements Append {
   *#eventBatches({ partition, events }: Slice): Generator<Write[]> {
     const query = `INSERT INTO ${this.#cql.table('riffle_events')}
       (topic_id, partition, bucket, offset, record, metric, time) VALUES (?, ?, ?, ?, ?, ?, ?)`;
-    const { offsets, records, metrics, times } = events;
+    const { offsets, times } = events;
     for (let row = 0; row < offsets.length; ) {
       const bucket = bucketOf(offsets[row] as number);
       const bucketBytes = int64(bucket);
@@ -55,7 +55,7 @@ export class CassandraAppend implements Append {
         const [offset, time] = [int64(offsets[row] as number), int64(times[row] as number)];
         batch.push({
           query,
-          params: [this.#topicId, partition, bucketBytes, offset, records[row], metrics[row], time],
+          params: [this.#topicId, partition, bucketBytes, offset, events.record(row), events.metric(row), time],
         });
       }
       yield batch;

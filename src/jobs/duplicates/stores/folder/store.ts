@@ -5,8 +5,10 @@ import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Workspace } from '../../../../embedded/workspace.ts';
 import { damagedStore, missingStore } from '../../errors.ts';
+import { DeadLetterFile } from '../dead-letter-file.ts';
 import type { Embedded } from '../embedded.ts';
-import { DeadLetterBuffer, EventBuffer, readParquet, scratchFile, writeParquet } from '../parquet.ts';
+import { EventFile } from '../event-file.ts';
+import { readParquet, scratchFile, writeParquet } from '../parquet.ts';
 import { tailOf } from '../segments.ts';
 import {
   type Append,
@@ -72,7 +74,7 @@ export class FolderStore implements Store {
   }
 
   async append(topic: TopicName): Promise<Append> {
-    return FolderAppend.open(this.#collected, await this.#embedded.connect(), topic);
+    return new FolderAppend(this.#collected, await this.#embedded.connect(), topic);
   }
 
   async events(after: readonly Position[]): Promise<StoredEvents> {
@@ -80,13 +82,13 @@ export class FolderStore implements Store {
     const { paths, commit } = await this.#read('events', total(after));
     const rows = total(commit.positions) - total(after);
     if (rows < 0) throw damagedStore(`${this.#folder} holds fewer events than were counted before`);
-    if (paths.length === 0) paths.push(await (await EventBuffer.open(this.workspace, '')).save());
+    if (paths.length === 0) paths.push(await new EventFile(this.workspace, '').save());
     return { paths, rows, reached: commit.positions };
   }
 
   async deadLetters(): Promise<string[]> {
     const { paths } = await this.#read('deadLetters', 0);
-    return paths.length > 0 ? paths : [await (await DeadLetterBuffer.open(this.workspace)).save()];
+    return paths.length > 0 ? paths : [await (await DeadLetterFile.open(this.workspace)).save()];
   }
 
   async state(): Promise<{ revision: number; state?: State }> {

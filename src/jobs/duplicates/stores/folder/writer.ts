@@ -1,7 +1,9 @@
 import { link, rm, stat } from 'node:fs/promises';
 import type { Workspace } from '../../../../embedded/workspace.ts';
-import type { Slice } from '../../message.ts';
-import { DeadLetterBuffer, EventBuffer, readParquet, writeParquet } from '../parquet.ts';
+import type { Slice } from '../../slice.ts';
+import { DeadLetterFile } from '../dead-letter-file.ts';
+import { EventFile } from '../event-file.ts';
+import { readParquet, writeParquet } from '../parquet.ts';
 import { MERGE_COUNT, segmentName, tailOf } from '../segments.ts';
 import type { Append, Move, Segment, TopicName } from '../store.ts';
 import { type Commit, EMPTY, moved, SERIES, type Series } from './commit.ts';
@@ -15,36 +17,30 @@ export class FolderAppend implements Append {
   readonly #log: CommitLog<Commit>;
   readonly #workspace: Workspace;
   readonly #topic: TopicName;
-  readonly #buffers: Readonly<{ events: EventBuffer; deadLetters: DeadLetterBuffer }>;
+  readonly #files: { events?: EventFile; deadLetters?: DeadLetterFile } = {};
 
-  private constructor(
-    log: CommitLog<Commit>,
-    workspace: Workspace,
-    topic: TopicName,
-    events: EventBuffer,
-    deadLetters: DeadLetterBuffer,
-  ) {
+  constructor(log: CommitLog<Commit>, workspace: Workspace, topic: TopicName) {
     this.#log = log;
     this.#workspace = workspace;
     this.#topic = topic;
-    this.#buffers = { events, deadLetters };
-  }
-
-  static async open(log: CommitLog<Commit>, workspace: Workspace, topic: TopicName): Promise<FolderAppend> {
-    const events = await EventBuffer.open(workspace, topic.id);
-    return new FolderAppend(log, workspace, topic, events, await DeadLetterBuffer.open(workspace));
   }
 
   async add({ partition, events, deadLetters }: Slice): Promise<void> {
-    this.#buffers.events.add(partition, events);
-    for (const letter of deadLetters) this.#buffers.deadLetters.add(this.#topic, partition, letter);
+    if (events.offsets.length > 0) {
+      this.#files.events ??= new EventFile(this.#workspace, this.#topic.id, this.#draftPath());
+      this.#files.events.add(partition, events);
+    }
+    for (const letter of deadLetters) {
+      this.#files.deadLetters ??= await DeadLetterFile.open(this.#workspace);
+      this.#files.deadLetters.add(this.#topic, partition, letter);
+    }
   }
 
   async commit(moves: readonly Move[]): Promise<boolean> {
     const drafts: Draft[] = [];
     for (const series of SERIES) {
-      const buffer = this.#buffers[series];
-      if (buffer.rows > 0) drafts.push({ series, path: await buffer.save(this.#draftPath()), rows: buffer.rows });
+      const file = this.#files[series];
+      if (file) drafts.push({ series, path: await file.save(this.#draftPath()), rows: file.rows });
     }
     const commit = await this.#publish(drafts, (latest) => {
       const positions = moved(latest.positions, moves);
