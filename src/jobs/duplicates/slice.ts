@@ -102,7 +102,7 @@ export class Slice {
   add(offset: number, source: Buffer | null, start = 0, end = source?.length ?? 0): void {
     this.bytes += end - start;
     if (source && this.events.addUsual(offset, source, start, end)) return;
-    const value = source && source.subarray(start, end);
+    const value = source?.subarray(start, end) ?? null;
     const parsed = parseMessage(value);
     if (typeof parsed !== 'string') this.events.add(offset, parsed);
     else
