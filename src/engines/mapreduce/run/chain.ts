@@ -7,7 +7,7 @@ import type { Chain } from '../stages/job.ts';
 import { sum } from './inputs.ts';
 import { type FinishedJob, runJob } from './job.ts';
 import { fetchRows } from './output.ts';
-import type { Run, Runner } from './run.ts';
+import { partsOf, type Run, type Runner } from './run.ts';
 
 /** Runs the jobs in turn. Their output stays on the site. */
 export async function runChain({ jobs }: Chain, runner: Runner, run: Run): Promise<EngineTrace> {
@@ -25,6 +25,6 @@ export async function runChain({ jobs }: Chain, runner: Runner, run: Run): Promi
 /** Brings the last job's output to this machine's disk, and returns the SELECT that gives the query's result. */
 export async function fetchResult({ jobs, finish }: Chain, { outputs }: Query, run: Run): Promise<string> {
   const { name } = present(jobs.at(-1), 'the last job');
-  const rows = await fetchRows(present(run.outputs.get(name), name), outputOf(finish), run);
+  const rows = await fetchRows(partsOf(name, run), outputOf(finish), run);
   return printQuery({ plan: finish, outputs }, (node) => (node.kind === 'scan' ? rows : undefined));
 }

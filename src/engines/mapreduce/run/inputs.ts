@@ -10,7 +10,7 @@ import type { Source } from '../stages/job.ts';
 import { writeBlocks } from '../task/blocks.ts';
 import { withFile } from '../task/io.ts';
 import { blockLine } from '../task/wire.ts';
-import type { Run } from './run.ts';
+import { partsOf, type Run } from './run.ts';
 
 export type TextFile = SiteFile & Readonly<{ file: TableFile }>;
 
@@ -48,7 +48,7 @@ export function scanOf({ source }: Input): Scan {
 export async function openInput(source: Source, run: Run): Promise<Input> {
   const none = { source, text: [], parquet: [], blocks: [] };
   if (source.kind === 'values') return none;
-  if (source.kind === 'job') return { ...none, blocks: present(run.outputs.get(source.name), source.name) };
+  if (source.kind === 'job') return { ...none, blocks: partsOf(source.name, run) };
   const { sharesDisk } = run.site;
   const { files } = (sharesDisk ? await onThisDisk(source.scan, run) : source.scan).table.source;
   const isText = (file: TableFile) => file.format !== 'parquet' && (sharesDisk || canBeFed(file));

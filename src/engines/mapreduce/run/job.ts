@@ -13,7 +13,7 @@ import { FORMAT, JOB_FILE, type JobSpec } from '../task/spec.ts';
 import { rangeBounds } from './bounds.ts';
 import { type Input, inputBytes, onThisDisk, openInput, sum } from './inputs.ts';
 import { fetchRows, partsIn, reportsIn } from './output.ts';
-import type { Run, Runner, Submission } from './run.ts';
+import { partsOf, type Run, type Runner, type Submission } from './run.ts';
 import { shareInputs } from './splits.ts';
 import { traceOf } from './trace.ts';
 
@@ -37,12 +37,13 @@ export async function runJob(
   const ended = Date.now();
   const parts = await partsIn(submission.output, run);
   const reports = await reportsIn(parts, run);
-  run.outputs.set(job.name, parts);
+  const { shownRows, ...steps } = traceOf(reports, job.reducers);
+  run.outputs.set(job.name, { parts, shownRows });
 
   const { jobId } = present(reports[0], `the reports of ${job.name}`);
   const firstRead = reports.reduce((earliest, { startedAt }) => Math.min(earliest, startedAt), ended);
   return {
-    trace: { ...describeJob(job), command, jobId, timeMs: Date.now() - began, ...traceOf(reports, job.reducers) },
+    trace: { ...describeJob(job), command, jobId, timeMs: Date.now() - began, ...steps },
     startupMs: Math.max(0, firstRead - launched),
   };
 }
@@ -64,13 +65,14 @@ async function prepare(job: Job, inputs: readonly Input[], run: Run): Promise<Om
   mkdirSync(folder);
   for (const broadcast of job.broadcasts) await writeBroadcast(broadcast, folder, run);
   const { input, fed } = await shareInputs(inputs, run);
+  const maps = mapSpecs(job, { trace, bounds: await rangeBounds(job, inputs, folder, run) });
   const spec: JobSpec = {
     format: FORMAT,
     reducers,
     trace,
     memoryBytes: site.taskMemoryBytes,
     broadcasts: job.broadcasts.map((broadcast) => broadcast.name),
-    maps: mapSpecs(job, { trace, bounds: await rangeBounds(job, inputs, folder, run) }),
+    maps: maps.map((map) => ({ ...map, shownRows: run.outputs.get(map.source)?.shownRows })),
     reduce: stage.kind === 'reduce' ? reduceSpec(stage, trace) : undefined,
     fed,
     sink: job.sink,
@@ -87,7 +89,7 @@ async function writeBroadcast({ name, source }: Broadcast, folder: string, run: 
   const rows =
     source.kind === 'table'
       ? scanSql(await onThisDisk(source.scan, run))
-      : await fetchRows(present(run.outputs.get(source.name), source.name), columns, run);
+      : await fetchRows(partsOf(source.name, run), columns, run);
   await run.workspace.rows(
     `COPY (${rows}) TO ${duckdbString(join(folder, `${name}.parquet`))} (${blockOptions(columns)})`,
   );

@@ -1,7 +1,11 @@
+import { present } from '../../../core/errors.ts';
 import type { StagedTable } from '../../../core/report.ts';
 import type { RunContext } from '../../engine.ts';
 import type { Site, SiteFile } from '../site.ts';
 import type { Split } from '../task/spec.ts';
+
+/** The part files in order, and the hashes of the rows that the trace shows of them. */
+export type JobOutput = Readonly<{ parts: readonly SiteFile[]; shownRows: readonly string[] }>;
 
 /** One query's run, as far as it has come. */
 export type Run = RunContext &
@@ -9,10 +13,12 @@ export type Run = RunContext &
     site: Site;
     /** A local folder of the run's own. */
     folder: string;
-    /** The part files of each finished job, in order, by its name. */
-    outputs: Map<string, readonly SiteFile[]>;
+    /** By the name of each finished job. */
+    outputs: Map<string, JobOutput>;
     staged: StagedTable[];
   }>;
+
+export const partsOf = (job: string, { outputs }: Run) => present(outputs.get(job), `the output of ${job}`).parts;
 
 /** On a shared disk each mapper is told what to read. Elsewhere Hadoop cuts the files itself and feeds the lines. */
 export type JobInput =

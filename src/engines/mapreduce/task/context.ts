@@ -1,7 +1,6 @@
-import type { Records } from '../../../core/report.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
 import type { Block } from './blocks.ts';
-import type { JobSpec, TaskReport } from './spec.ts';
+import type { JobSpec, TaskRecords, TaskReport } from './spec.ts';
 
 /** A running task. Its working folder is its own scratch folder. */
 export type Task = Readonly<{ job: JobSpec; workspace: Workspace; startedAt: number }>;
@@ -18,7 +17,7 @@ export async function countRows(workspace: Workspace, relation: string): Promise
   return Number(count);
 }
 
-export const allRecords = (parts: readonly Records[]): Records => ({
+export const allRecords = (parts: readonly TaskRecords[]): TaskRecords => ({
   records: parts.reduce((sum, { records }) => sum + records, 0),
   sample: parts.flatMap(({ sample }) => sample),
 });

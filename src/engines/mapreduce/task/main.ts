@@ -1,8 +1,7 @@
 // One map or reduce task: `node task.cjs map|reduce`, started in a folder that holds the job file.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { messageOf, QueryError } from '../../../core/errors.ts';
-import { fromDuckDb } from '../../../embedded/errors.ts';
+import { messageOf } from '../../../core/errors.ts';
 import { openDatabase, Workspace } from '../../../embedded/workspace.ts';
 import { parquetSql } from './blocks.ts';
 import { jobSetting } from './context.ts';
@@ -30,7 +29,8 @@ async function work(job: JobSpec): Promise<void> {
 function isWorthRetrying(error: unknown): boolean {
   const attempt = Number(jobSetting('mapreduce.task.attempt.id').split('_').at(-1));
   const attempts = Number(jobSetting(`mapreduce.${phase}.maxattempts`));
-  return attempt + 1 < attempts && !(fromDuckDb(error) instanceof QueryError);
+  const wouldRecur = /^(?!IO |Out of Memory )[A-Za-z ]+ Error: /.test(messageOf(error));
+  return attempt + 1 < attempts && !wouldRecur;
 }
 
 /** A cluster keeps a task's log to itself, so the last attempt succeeds instead, with the cause as its output. */

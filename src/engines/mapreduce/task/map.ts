@@ -38,7 +38,7 @@ async function mapOne(task: Task, split: Split, read: Read, loaded: readonly str
     write(task, { ...map, sql }, `output-${read.map}`),
   );
   const copies = map.shuffle && !map.shuffle.reducerSql ? job.reducers : 1;
-  const head: Head = job.trace && records > 0 ? await sampleHead(workspace, map, split, read) : NO_HEAD;
+  const head: Head = job.trace && records > 0 ? await sampleHead(workspace, { map, split, read, records }) : NO_HEAD;
   const output = {
     records: rowsIn(blocks) * copies,
     sample: job.trace ? await sampleOutput(task, map, blocks, head) : [],

@@ -91,5 +91,5 @@ async function sampleOutput(
     { relation: parquetSql(blocks.map(({ path }) => path)), columns, key },
     followed,
   );
-  return rows.map((row) => ({ ...recordOf(row, columns), follow: row.follow, reducer: taskNumber() }));
+  return rows.map((row) => ({ ...recordOf(row, columns), follow: row.follow, reducer: taskNumber(), row: row.hash }));
 }

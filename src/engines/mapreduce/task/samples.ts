@@ -13,7 +13,10 @@ const MAX_SCANS = 3;
 const MAX_TEXT = 200;
 const MAX_ELEMENTS = 20;
 
-export const hashSql = (key: readonly Column[]) => (key.length > 0 ? `hash(${key.map(aliasOf).join(', ')})` : '0');
+export const hashSql = (key: readonly Column[]) => `hash(${key.map(aliasOf).join(', ') || 'TRUE'})`;
+
+export const hashedSql = (key: readonly Column[], hashes: readonly string[]) =>
+  `${hashSql(key)} IN (${hashes.map((hash) => `${hash}::UBIGINT`).join(', ')})`;
 
 export const clipText = (text: string, most = MAX_TEXT) =>
   text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/, '')}…` : text;
@@ -32,14 +35,15 @@ function named(columns: readonly Column[], cells: ReadonlyMap<number, Cell>): Na
   return Object.fromEntries(byName);
 }
 
-/** A sampled row: its cells by column id, and the text of an expression that was selected with it. */
-export type Taken = Readonly<{ cells: ReadonlyMap<number, Cell>; tag: string }>;
+/** A sampled row: its cells by column id, their hash, and the text of an expression that was selected with it. */
+export type Taken = Readonly<{ cells: ReadonlyMap<number, Cell>; hash: string; tag: string }>;
 
 export async function take(workspace: Workspace, from: string, columns: readonly Column[], tag: string) {
-  const items = [tag, ...columns.map((column) => jsonSql(aliasOf(column), column.type))];
+  const items = [tag, hashSql(columns), ...columns.map((column) => jsonSql(aliasOf(column), column.type))];
   const rows = await workspace.rows(`SELECT ${items.join(', ')} FROM (${from})`);
   return rows.map(
-    ([tagged, ...texts]): Taken => ({
+    ([tagged, hash, ...texts]): Taken => ({
+      hash: String(hash),
       tag: String(tagged),
       cells: new Map(columns.map(({ id }, i) => [id, clip(JSON.parse(String(texts[i])))])),
     }),
@@ -67,8 +71,8 @@ export async function sample(
   const found = [];
   // One scan serves all rare keys. A frequent key ends it early, and the next looks for the rest.
   for (let wanted = followed, scans = 0; key && wanted.length > 0 && scans < MAX_SCANS; scans++) {
-    const hashes = wanted.map(({ hash }) => `${hash}::UBIGINT`).join(', ');
-    const matching = `FROM ${relation} WHERE ${hashSql(key)} IN (${hashes}) LIMIT ${MATCHES_PER_SCAN}`;
+    const hashes = wanted.map(({ hash }) => hash);
+    const matching = `FROM ${relation} WHERE ${hashedSql(key, hashes)} LIMIT ${MATCHES_PER_SCAN}`;
     const rows = await take(workspace, matching, columns, hashSql(key));
     for (const { hash, label } of wanted) {
       const own = rows.filter(({ tag }) => tag === hash).slice(0, RECORDS_PER_KEY);

@@ -1,5 +1,5 @@
 // What the client tells a task, and what a task reports back. All of it travels as JSON.
-import type { Records } from '../../../core/report.ts';
+import type { SampleRecord } from '../../../core/report.ts';
 import type { Column } from '../../../plan/expr.ts';
 
 /** The version of the job file and of the blocks. */
@@ -28,6 +28,8 @@ export type MapSpec = Fragment &
     withRepeatsSql?: string;
     /** Gives `POSITION` and the shuffle key, if `split` has `POSITION` too. */
     keysSql?: string;
+    /** The hashes of the rows that the trace of the source, an earlier job, shows. */
+    shownRows?: readonly string[];
     /** Absent in a map-only job. Without `reducerSql`, every reducer gets every row. */
     shuffle?: Readonly<{ index: number; key: readonly Column[]; reducerSql?: string }>;
   }>;
@@ -94,6 +96,10 @@ export type JobSpec = Readonly<{
 /** An address without its scheme and host, which Hadoop spells in its own way. */
 export const fileKey = (address: string) => address.replace(/^[a-z]\w*:(\/\/[^/]*)?/, '');
 
+/** `row` is the hash of a record that passes from one job to the next, by which the next job finds it. */
+export type TaskRecord = SampleRecord & Readonly<{ row?: string }>;
+export type TaskRecords = Readonly<{ records: number; sample: readonly TaskRecord[] }>;
+
 export type TaskReport = Readonly<{
   kind: 'report';
   phase: 'map' | 'reduce';
@@ -103,8 +109,8 @@ export type TaskReport = Readonly<{
   startedAt: number;
   /** What a reducer received. */
   bytes: number;
-  input: Records;
-  output: Records;
+  input: TaskRecords;
+  output: TaskRecords;
 }>;
 
 export type TaskFailure = Readonly<{ kind: 'failure'; message: string }>;
