@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { DEMO, formatTable, Riffle } from '../../src/index.ts';
+import { DEMO, FORMATS, formatTable, Riffle } from '../../src/index.ts';
 import { folderWith } from '../support/files.ts';
 
 const riffle = new Riffle({ data: DEMO.data, cache: false });
@@ -83,6 +83,10 @@ test('repeated and awkward names are kept where the format allows', async () => 
   const sql = 'SELECT 1 id, 2 ID, 3 id_2, 4 `a,"b\'`';
   expect(await textOf(sql, 'csv')).toBe('id,ID,id_2,"a,""b\'"\n1,2,3,4\n');
   expect(JSON.parse(await textOf(sql, 'jsonl'))).toEqual({ id: 1, ID_3: 2, id_2: 3, 'a,"b\'': 4 });
+});
+
+test('columns with no name, no type or a NUL in their name can be written in every format', async () => {
+  for (const format of FORMATS) expect(await textOf("SELECT '', '', NULL, '\\0'", format)).not.toBe('');
 });
 
 test('text stays text in a spreadsheet', async () => {

@@ -98,11 +98,12 @@ function delimited(
   return { selectList: cells.join(', '), options, whenEmpty: start };
 }
 
-/** For formats that cannot repeat a name: the second `id` becomes `id_2`. */
+/** For formats that cannot repeat a name: the second `id` becomes `id_2`. A column with no name gets Hive's `_c0`. */
 function withUniqueNames(columns: readonly Field[]): Field[] {
-  const given = new Set(columns.map(({ name }) => name.toLowerCase()));
+  const named = columns.map(({ name, type }, i) => ({ name: name.replaceAll('\0', '') || `_c${i}`, type }));
+  const given = new Set(named.map(({ name }) => name.toLowerCase()));
   const counts = new Map<string, number>();
-  return columns.map(({ name, type }) => {
+  return named.map(({ name, type }) => {
     const key = name.toLowerCase();
     let count = (counts.get(key) ?? 0) + 1;
     while (count > 1 && given.has(`${key}_${count}`)) count++;
