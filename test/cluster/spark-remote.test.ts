@@ -65,7 +65,8 @@ test('without HDFS, rows are uploaded exactly', async () => {
     't.csv': `s,d,ts,big,x,ok
 "a ""b""",0001-01-01,9999-12-31 23:59:59.999999,-12345678901234567890.123,-0.0,true
 "",9999-12-31,0001-01-01 00:00:00.000001,0.001,NaN,false
-,,,,,
+x,,,,,
+,,,,,true
 `,
     'schemas.yaml': 't: {s: string, d: date, ts: timestamp, big: "decimal(30,3)", x: double, ok: boolean}',
   });
