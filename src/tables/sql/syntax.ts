@@ -33,7 +33,7 @@ export const DUCKDB: Syntax = {
     `CASE WHEN regexp_matches(${value}, ':.*[+-]') THEN ${inUtc(`TRY_CAST(${value} AS TIMESTAMPTZ)`)} ELSE ${tryAs(value, 'timestamp')} END`,
   parseTimestamp(value, pattern) {
     const formats = dateSpelling('timestamp', pattern).formats.map(duckdbString);
-    const parsed = `try_strptime(${value}, [${formats.join(', ')}])`;
+    const parsed = `try_strptime(${value}, ${formats.length > 1 ? `[${formats.join(', ')}]` : formats[0]})`;
     const tokens = tokensOf(pattern);
     const time = tokens.includes('Z') || tokens.includes('XXX') ? inUtc(parsed) : parsed;
     // For Spark every year of two digits is from 2000 on; for DuckDB, only those up to 68.

@@ -49,6 +49,9 @@ function remedy(table: string, column: string, type: SqlType, { required }: Fiel
   if (isNumeric(type) && /^[-+\d.]+,\d+$/.test(text)) {
     return `If the comma is a decimal separator, use ${setOption(table, 'decimalSeparator', ',')}.`;
   }
+  if (isNumeric(type) && /^[-+]?\d{1,3}(\.\d{3})+$/.test(text)) {
+    return `If the point separates thousands, use ${setOption(table, 'decimalSeparator', ',')}.`;
+  }
   const wider = isNumeric(type) && Number.isFinite(Number(text)) ? 'double' : 'string';
   return `If it is right, change the column's type, as in ${setOption(table, `types.${column}`, wider)}.`;
 }

@@ -66,12 +66,12 @@ function cut(dialect: CsvDialect, text: string, isWhole: boolean, skip = 0): Cut
   return { dialect, records, width, share: width > 1 ? count / rows.length : 0, isClean };
 }
 
-/** Whether a space follows every delimiter that is outside quotes and has a value after it. */
+/** Whether a space follows every delimiter that has an unquoted value after it. */
 function isPadded({ records, width, dialect: { delimiter } }: Cut): boolean {
   const rows = records.filter((record) => record.fields.length === width && !isBlank(record));
   const isRowPadded = ({ text }: CsvRecord) =>
     text
-      .replace(/"[^"]*"/g, 'x')
+      .replace(/"[^"]*"/g, ' ')
       .split(delimiter)
       .every((field, i) => i === 0 || field === '' || field.startsWith(' '));
   return rows.length > 1 && rows[0]?.text.includes(`${delimiter} `) === true && rows.every(isRowPadded);

@@ -23,6 +23,8 @@ type Choice = Omit<FieldReading, 'key'> & Readonly<{ type: SqlType }>;
 type DateChoice = Readonly<{ type: 'date' | 'timestamp'; pattern?: string }>;
 
 const SIMPLE_INTEGER = /^(?:0|-?[1-9]\d{0,14})$/;
+/** A fraction made negative as accountants or typesetters do it. Left as text, its column would sort wrongly. */
+const ODD_NEGATIVE = /^(?:\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-|\u2212([\d.,]+))$/;
 const INFERRED_TYPES: readonly SqlType[] = ['boolean', 'bigint', 'double', 'date', 'timestamp'];
 
 /** Gathers what a column's values say about its type and spelling. */
@@ -39,6 +41,7 @@ export class ColumnProfile {
   /** The first value that is no simple integer, and the first with a comma. */
   #example: string | undefined;
   #commaExample: string | undefined;
+  #oddNegative: string | undefined;
   readonly #fitsUsually: (text: string) => boolean;
   #hasUnusual = false;
 
@@ -81,7 +84,9 @@ export class ColumnProfile {
       for (const evidence of this.#numbers) evidence.addSimple(text);
       return;
     }
-    for (const evidence of this.#numbers) evidence.add(text);
+    const unsigned = this.spec.type ? text : text.replace(ODD_NEGATIVE, '$1$2$3');
+    if (unsigned !== text) this.#oddNegative ??= this.#located(text, path, line);
+    for (const evidence of this.#numbers) evidence.add(unsigned);
     this.#example ??= this.#located(text, path, line);
     if (text.includes(',')) this.#commaExample ??= this.#located(text, path, line);
     if (!this.spec.type) this.#numbers = this.#numbers.filter(({ isPossible }) => isPossible);
@@ -154,13 +159,18 @@ export class ColumnProfile {
     if (!evidence || !type) return undefined;
     const { decimalComma, grouped, longDoubles } = evidence;
     const choice = { type, decimalComma, grouped, longDoubles };
+    const asText = `keep the text with ${this.#set(`types.${this.spec.name}`, 'string')}`;
+    if (this.#oddNegative) {
+      const hint = `Write it with a leading "-", or ${asText}.`;
+      return { ...choice, fault: this.#ambiguous(this.#oddNegative, 'may be a negative number', hint) };
+    }
     if (isTold) return choice;
     // Without a declared type, "1,2" between commas or "101,102,103" may as well be a list.
     const mayBeList = !this.spec.type && (isComma ? isDelimiter : this.#commaExample && !evidence.hasMark);
     const mayBeEither = fitsBoth && !isComma && (comma?.hasMark || (usedElsewhere && evidence.hasMark));
     if (!mayBeList && !mayBeEither) return choice;
     const marks = `${this.#set('decimalSeparator', '.')} or ${this.#set('decimalSeparator', ',')}`;
-    const hint = `Name the decimal separator with ${marks}, or keep the text with ${this.#set(`types.${this.spec.name}`, 'string')}.`;
+    const hint = `Name the decimal separator with ${marks}, or ${asText}.`;
     const doubt = 'may have a decimal separator or a thousands separator';
     return { ...choice, fault: this.#ambiguous(this.#commaExample ?? this.#example, doubt, hint) };
   }

@@ -1,0 +1,79 @@
+import { ALL, type Case, LINE_READERS } from './support.ts';
+
+const HALF = 1500;
+const PADDING = 'x'.repeat(40);
+/** The line of what `around` puts in the middle, under a header. */
+const LINE = HALF + 2;
+
+const around = (usual: string, late: string) => usual.repeat(HALF) + late + usual.repeat(HALF);
+const csv = (usual: string, late: string) => `k,v,p\n${around(`a,${usual},${PADDING}\n`, late)}`;
+const json = (usual: string, late: string) => ({
+  't.jsonl': around(`{"k":"a","v":${usual},"p":"${PADDING}"}\n`, late),
+});
+const LATE = "SELECT v FROM t WHERE k = 'z'";
+
+const value = (usual: string, late: string, types: string, cell: unknown): Case => ({
+  files: csv(usual, `z,${late},p\n`),
+  sql: LATE,
+  types,
+  rows: [[cell]],
+});
+const declared = (type: string, usual: string, late: string, cell: unknown): Case => ({
+  ...value(usual, late, type, cell),
+  columns: `k string; v ${type}; p string`,
+});
+const refused = (type: string, usual: string, late: string, options = {}): Case => ({
+  ...declared(type, usual, late, null),
+  options,
+  error: new RegExp(`t\\.csv:${LINE}: "${late}" in column v`),
+});
+const counted = (late: string, extra: number, staged?: Case['staged']): Case => ({
+  files: csv('1', late),
+  sql: 'SELECT count(*) FROM t',
+  rows: [[2 * HALF + extra]],
+  staged,
+});
+
+/** Files that are only sampled when opened, with something in the middle that the sample does not show. */
+// biome-ignore format: one case a line
+export const LATE_CASES: Record<string, Case> = {
+  'a fraction': value('1', '2.7', 'double', 2.7),
+  'a negative': value('1', '-12', 'bigint', -12),
+  'a NULL': value('1', '', 'bigint', null),
+  'a zip code': value('90210', '01002', 'string', '01002'),
+  'hexadecimal': value('1', '0x1F', 'string', '0x1F'),
+  'a long id among doubles': value('1.5', '9007199254740993', 'decimal(38,1)', '9007199254740993.0'),
+  'a suffix that Java takes': value('1.5', '2d', 'string', '2d'),
+  'a time among dates': value('2020-01-31', '2020-01-31 10:00:00', 'timestamp', '2020-01-31 10:00:00'),
+  'an offset': value('2020-01-31 10:00:00', '2020-01-31T10:00:00+01:00', 'timestamp', '2020-01-31 09:00:00'),
+  'the day that settles the order': value('01/02/2020', '01/13/2020', 'date', '2020-01-13'),
+  'a quoted comma': value('x', '"a,""b"""', 'string', 'a,"b"'),
+  'an empty string': value('x', '""', 'string', ''),
+  'an integer with a point': declared('int', '1', ' 3.0', 3),
+  'an integer with an exponent': declared('int', '1', '1.5e3', 1500),
+  'a short decimal': declared('decimal(6,2)', '1.25', '-.5', '-0.50'),
+  'an infinity': declared('double', '1.25', '-inf', '-Infinity'),
+  'a word for true': declared('boolean', 'true', 'Yes', true),
+  'a fraction in an integer': refused('int', '1', '2.7'),
+  'an underscore in an integer': refused('int', '1', '1_000'),
+  'an overflow': refused('int', '1', '2147483648'),
+  'too fine a decimal': refused('decimal(6,2)', '1.25', '1.255'),
+  'a year for a date': refused('date', '2020-01-31', '2020'),
+  'an impossible day': refused('date', '2020-01-31', '2021-02-29'),
+  'an impossible month': refused('timestamp', '201307051051', '201313051051', { timestampFormat: 'yyyyMMddHHmm' }),
+  'a missing digit': refused('timestamp', '201307051051', '20130705105', { timestampFormat: 'yyyyMMddHHmm' }),
+  'a missing required value': { files: csv('1', ',1,p\n'), columns: 'k string required; v int; p string', sql: 'SELECT max(k) FROM t', error: /t\.csv:1502: Column k has no value/ },
+  'too many fields': { ...counted('z,1,p,q\n', 0), error: /t\.csv:1502: Expected 3 fields but found 4/ },
+  'too few fields': { ...counted('z,1\n', 0), error: /t\.csv:1502: Expected 3 fields but found 2/ },
+  'blank rows': counted('\n,,\n', 0),
+  'a row that is nearly blank': counted(',,p\n', 1),
+  'another line end': { ...counted('z,1,p\r\n', 1), staged: ['duckdb', 'pipes', 'hadoop'] },
+  'a line break in quotes': { files: csv('1', 'z,1,"p\r\nz,2,q"\n'), sql: "SELECT p FROM t WHERE k = 'z'", rows: [['p\r\nz,2,q']], staged: LINE_READERS },
+  'a repeated header': { files: csv('1', 'k,v,p\n'), sql: 'SELECT sum(v) FROM t', rows: [[2 * HALF]], staged: ALL },
+  'Latin-1': { files: Buffer.from(csv('1', 'é,1,p\n'), 'latin1'), sql: 'SELECT max(k) FROM t', error: /t\.csv .*encoding/ },
+  'a long line': { files: csv('1', `z,1,${'x'.repeat(3_000_000)}\n`), sql: 'SELECT max(length(p)) FROM t', rows: [[3_000_000]] },
+  'totals at the end': { files: `${csv('1', '')}Total,3000,\n`, error: /t\.csv:3002: .*totals/ },
+  'a JSON fraction': { files: json('1', '{"k":"z","v":2.7}\n'), sql: LATE, rows: [[2.7]] },
+  'a JSON fraction in an integer': { files: json('1', '{"k":"z","v":2.7}\n'), columns: 'k string; v bigint', sql: LATE, error: /t\.jsonl:1501: "2.7"/ },
+  'broken JSON': { files: json('1', '{"k":"z","v":\n'), sql: 'SELECT count(*) FROM t', error: /t\.jsonl:1501: .*not valid JSON/ },
+};
