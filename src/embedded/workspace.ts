@@ -38,7 +38,7 @@ export class Workspace {
     signal.addEventListener('abort', this.#interrupt);
   }
 
-  static async open(database: DuckDBInstance, signal = new AbortController().signal): Promise<Workspace> {
+  static async open(database: DuckDBInstance, signal: AbortSignal = new AbortController().signal): Promise<Workspace> {
     return new Workspace(await database.connect(), signal);
   }
 
