@@ -26,8 +26,10 @@ export const HADOOP: Release = {
 
 /** A link to the Java that `riffle services up hadoop` checked, so that no query spends time on that. */
 export const hadoopJava = () => cachePath('services', 'hadoop', 'java');
-/** The classes of a job, parsed ahead of time. A JVM that they do not fit ignores them. */
-export const classArchive = () => cachePath('services', 'hadoop', 'classes.jsa');
+/** Shadows Hadoop's files of defaults, whose thousand properties a job otherwise parses and copies many times. */
+export const shortDefaultsJar = () => cachePath('services', 'hadoop', 'short-defaults.jar');
+/** The classes of a local job, parsed ahead of time. A JVM that they do not fit ignores them. */
+export const classArchive = () => cachePath('services', 'hadoop', 'local-job.jsa');
 
 export const isHadoopInstalled = () => existsSync(releaseFolder(HADOOP)) && existsSync(hadoopJava());
 
@@ -36,14 +38,15 @@ export type Command = Readonly<{ file: string; args: readonly string[]; env: Rea
 
 const TOOLS = {
   streaming: 'org.apache.hadoop.streaming.HadoopStreaming',
-  fs: 'org.apache.hadoop.fs.FsShell',
   yarn: 'org.apache.hadoop.yarn.client.cli.ApplicationCLI',
 };
 export type HadoopTool = keyof typeof TOOLS;
 
 export type LaunchOptions = Readonly<{
-  /** A cluster's configuration folder. Without it, jobs run in the client's own JVM. */
+  /** A cluster's configuration folder. */
   confDir?: string;
+  /** Whether the job runs in the client's JVM, on local files. */
+  isLocal?: boolean;
   /** Flags for the JVM of Riffle's own Hadoop, over the defaults. */
   javaArgs?: readonly string[];
 }>;
@@ -70,11 +73,15 @@ export function hadoopCommand(tool: HadoopTool, settings: Settings, options: Lau
   return ownCommand(tool, jar, options);
 }
 
-function ownCommand(tool: HadoopTool, jar: string | undefined, { confDir, javaArgs = [] }: LaunchOptions): Command {
-  const classpath = [jar, join(releaseFolder(HADOOP), '*'), confDir].filter(Boolean).join(delimiter);
+function ownCommand(tool: HadoopTool, jar: string | undefined, options: LaunchOptions): Command {
+  const { confDir, isLocal, javaArgs = [] } = options;
+  const classpath = [isLocal && shortDefaultsJar(), jar, join(releaseFolder(HADOOP), '*'), confDir]
+    .filter(Boolean)
+    .join(delimiter);
   const args = [
     // The JVM is short-lived and only moves blocks, so the optimising compiler never repays the cores it takes.
-    ...['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData', '-Xms128m', '-Xmx1g'],
+    ...['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:CompileThresholdScaling=4'],
+    ...['-XX:-UsePerfData', '-Xms128m', '-Xmx1g'],
     ...[`-XX:SharedArchiveFile=${classArchive()}`, '-Xlog:disable', log4jFlag('client')],
     ...[...javaArgs, '-cp', classpath, TOOLS[tool]],
   ];

@@ -3,7 +3,7 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { EngineError } from '../core/errors.ts';
 import { cachePath } from '../core/paths.ts';
-import type { Java } from './java.ts';
+import { type Java, javaEnv } from './java.ts';
 import { type Release, releaseFolder } from './release.ts';
 import { exclusively, type Watch } from './waiting.ts';
 
@@ -57,7 +57,14 @@ async function runMaven({ title, version }: Release, project: string, java: Java
   const maven = execa(
     'mvn',
     ['--batch-mode', '--strict-checksums', COPY_JARS, '-DoutputDirectory=jars', '-DincludeScope=runtime'],
-    { cwd: project, env: { JAVA_HOME: java.home }, cancelSignal: signal, stdin: 'ignore', all: true, reject: false },
+    {
+      cwd: project,
+      env: { ...javaEnv(), JAVA_HOME: java.home },
+      cancelSignal: signal,
+      stdin: 'ignore',
+      all: true,
+      reject: false,
+    },
   );
   let fetched = 0;
   maven.stdout?.on('data', (text: Buffer) => {

@@ -9,13 +9,18 @@ export type Java = Readonly<{ home: string; file: string; version: string }>;
 
 const OLDEST_JAVA = 17;
 
+/** Java takes file names in the locale's character set, and the cache folder's may not be ASCII. */
+export const javaEnv = () => ({ ...process.env, LC_ALL: 'C.UTF-8' });
+
 /** The Java that `JAVA_HOME` names, or else the one on the `PATH`, if `user` runs on it. */
 export async function findJava(user: string, newest: number): Promise<Java> {
   const { JAVA_HOME } = process.env;
   const command = JAVA_HOME ? join(JAVA_HOME, 'bin', 'java') : 'java';
   const needs = `${user} needs Java ${OLDEST_JAVA}${newest > OLDEST_JAVA ? ` to ${newest}` : ''}`;
   const hint = 'Install Java 17 (on Debian: apt install openjdk-17-jre-headless) and set JAVA_HOME to its folder.';
-  const { stderr } = await promisify(execFile)(command, ['-XshowSettings:properties', '-version']).catch((cause) => {
+  const { stderr } = await promisify(execFile)(command, ['-XshowSettings:properties', '-version'], {
+    env: javaEnv(),
+  }).catch((cause) => {
     const fault = JAVA_HOME ? `JAVA_HOME (${JAVA_HOME}) holds no Java that runs` : 'no Java that runs is on the PATH';
     throw new EngineError({ code: 'java-missing', message: `${needs}, but ${fault}.`, hint, cause });
   });
@@ -33,7 +38,7 @@ export const openPackages = (...packages: string[]) => packages.map((name) => `-
 
 /** Runs a Java tool to its end, as a step of setting something up. */
 export async function runJava(java: Java, args: readonly string[], purpose: string, cwd: string): Promise<void> {
-  await promisify(execFile)(java.file, args, { cwd }).catch((cause) => {
+  await promisify(execFile)(java.file, args, { cwd, env: javaEnv() }).catch((cause) => {
     const output = `${cause.stdout}${cause.stderr}`.trim().slice(-1000);
     throw new EngineError({ code: 'start-failed', message: `Could not ${purpose}: ${output}`, cause });
   });

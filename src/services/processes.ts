@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { open, readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { promisify } from 'node:util';
+import { javaEnv } from './java.ts';
 import { waitFor } from './waiting.ts';
 
 export const LOOPBACK = '127.0.0.1';
@@ -25,7 +26,7 @@ export async function startDaemon(java: string, daemon: Daemon, cwd: string, log
   try {
     const child = spawn(java, [mark, '-Djava.net.preferIPv4Stack=true', ...daemon.args], {
       cwd,
-      env: { ...process.env, ...daemon.env },
+      env: { ...javaEnv(), ...daemon.env },
       detached: true,
       stdio: ['ignore', output.fd, output.fd],
     });

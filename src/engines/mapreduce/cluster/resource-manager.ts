@@ -4,6 +4,7 @@ import { EngineError } from '../../../core/errors.ts';
 import type { Settings } from '../../../core/settings.ts';
 import { hadoopCommand } from '../../../services/hadoop.ts';
 import type { HadoopConf } from '../../../services/hadoop-conf.ts';
+import { javaEnv } from '../../../services/java.ts';
 
 type Properties = Readonly<Record<string, string>>;
 type Metrics = Readonly<{ clusterMetrics: Readonly<{ totalMB: number; totalVirtualCores: number }> }>;
@@ -56,7 +57,7 @@ export async function killApplication(id: string, settings: Settings, connection
   const flags = Object.entries({ ...connection, ...settings.hadoop?.properties }).map(([k, v]) => `-D${k}=${v}`);
   try {
     await promisify(execFile)(file, [...args, 'application', ...flags, '-kill', id], {
-      env: { ...process.env, ...env },
+      env: { ...javaEnv(), ...env },
     });
   } catch (cause) {
     // The client was stopped before it submitted the job.

@@ -16,7 +16,7 @@ export const runOnHadoop: Runner = async (job, { site, settings, workspace }) =>
   const launch = await site.launch(job.folder, job.files);
   const isLocal = site.confDir === undefined && !job.output.startsWith('hdfs:');
   const javaArgs = isLocal ? [`-Xmx${2 * BUFFERS_MB + 64 * site.slots}m`] : [];
-  const hadoop = hadoopCommand('streaming', settings, { confDir: site.confDir, javaArgs });
+  const hadoop = hadoopCommand('streaming', settings, { confDir: site.confDir, isLocal, javaArgs });
   const properties = [isLocal ? localProperties(job, site) : {}, launch.properties, userProperties(settings)];
   const command = [hadoop.file, ...hadoop.args, ...streamingArgs(streamingJob(job), launch, ...properties)];
   const exit = await runProcess({
