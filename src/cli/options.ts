@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../core/errors.ts';
+import { InputError, spellingHint } from '../core/errors.ts';
 import {
   ENGINE_NAMES,
   type EngineName,
@@ -10,6 +10,7 @@ import {
   mergeSettings,
   parseSettings,
   parseSize,
+  type Riffle,
   type Settings,
 } from '../index.ts';
 
@@ -151,4 +152,15 @@ function tableOption(key: string, value: string): Promise<Settings> {
     { tables: { [table]: { [name]: column.length > 0 ? { [column.join('.')]: value } : value } } },
     `--set ${key}`,
   );
+}
+
+/** Refuses a `--set` for a table that does not exist, which would leave the intended one to be read another way. */
+export async function checkSetTables(riffle: Riffle, { set }: SettingsFlags): Promise<void> {
+  const names = set ? await riffle.tableNames() : [];
+  for (const [key] of set ?? []) {
+    const [table = ''] = key.split('.');
+    if (names.some((name) => name.toLowerCase() === table.toLowerCase())) continue;
+    const hint = spellingHint(table, names, 'Tables');
+    throw new InputError({ code: 'bad-setting', message: `--set ${key}: there is no table "${table}".`, hint });
+  }
 }

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { InputError } from '../core/errors.ts';
 import { checkDestination, type ParameterValue, readTextFile, type Statement } from '../index.ts';
-import { pairs } from './options.ts';
+import { checkSetTables, type JobFlags, pairs } from './options.ts';
+import type { runJob } from './output.ts';
+import { withRiffle } from './run.ts';
 
 export type ParameterFlags = Readonly<{ param?: ReturnType<typeof pairs> }>;
-export type StatementFlags = ParameterFlags & Readonly<{ file?: string; output?: string }>;
+export type StatementFlags = JobFlags & ParameterFlags & Readonly<{ file?: string }>;
 
 export const addParameterOption = (command: Command) =>
   command.option(
@@ -20,7 +22,20 @@ export const addStatementOptions = (command: Command) =>
       .option('-f, --file <file>', 'read the query from a file, or - for standard input'),
   );
 
-export async function statementFrom(sql: string | undefined, flags: StatementFlags): Promise<Statement> {
+/** Has `print` run the query that the command line gives. */
+export async function withStatement(
+  sql: string | undefined,
+  flags: StatementFlags,
+  print: typeof runJob,
+): Promise<void> {
+  const statement = await statementFrom(sql, flags);
+  await withRiffle(flags, async (riffle, run) => {
+    await checkSetTables(riffle, flags);
+    await print(riffle, statement, flags, run);
+  });
+}
+
+async function statementFrom(sql: string | undefined, flags: StatementFlags): Promise<Statement> {
   const { file, output } = flags;
   const parameters = parametersFrom(flags);
   if (sql !== undefined && file === undefined) return { sql, parameters };

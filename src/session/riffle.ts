@@ -4,6 +4,7 @@ import type { Field } from '../core/types.ts';
 import { engineNamed } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
 import { fieldsOf } from '../plan/walk.ts';
+import { openCatalog } from '../tables/index.ts';
 import { chooseEngines, compareEngines, type EngineStatus, engineStatuses } from './compare.ts';
 import { execute, saveOnCluster, storeResult } from './execute.ts';
 import { checkDestination, inputsOf } from './output/destination.ts';
@@ -127,6 +128,11 @@ export class Riffle {
       checkDestination(path, inputsOf(tables, run.settings));
     if (statement) return this.#within(statement, {}, (planned, run) => check(tablesOf(planned), run));
     return this.#runs.within({}, async (run) => check(await (await import('./tables.ts')).readableTables(run), run));
+  }
+
+  /** The tables' names, without reading any of them. */
+  tableNames(): Promise<readonly string[]> {
+    return this.#runs.within({}, ({ settings, workspace }) => openCatalog(settings, workspace).names());
   }
 
   /** Each table's columns and first rows. A table that cannot be read has an `error`, and hides no other. */

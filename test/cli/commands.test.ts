@@ -48,6 +48,7 @@ test.each([
   [['query'], 2, /There is no query/],
   [['query', 'SELECT 1', '--reducers', '0'], 2, /whole number from 1/],
   [['query', 'SELECT 1', '--set', 't.delimeter=;'], 2, /Did you mean "delimiter"/],
+  [['query', 'SELECT 1', ...DATA, '--set', 'user.header=false'], 2, /Did you mean "users"/],
   [['query', 'SELECT 1 / (userid - 150) FROM users', ...DATA], 2, /by zero/],
   [['query', 'SELECT 1', '--engine', 'spark', ...NO_SPARK], 3, /127\.0\.0\.1:1/],
 ])('%j gives %i, no rows and no stack', async (args, status, message) => {

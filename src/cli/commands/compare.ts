@@ -1,15 +1,7 @@
 import { Command } from 'commander';
-import {
-  addEngineOption,
-  addMaxRowsOption,
-  addOutputOptions,
-  addSettingsOptions,
-  example,
-  type JobFlags,
-} from '../options.ts';
+import { addEngineOption, addMaxRowsOption, addOutputOptions, addSettingsOptions, example } from '../options.ts';
 import { printReport } from '../output.ts';
-import { withRiffle } from '../run.ts';
-import { addStatementOptions, type StatementFlags, statementFrom } from '../statement.ts';
+import { addStatementOptions, type StatementFlags, withStatement } from '../statement.ts';
 
 export const command = new Command('compare').description(
   'run a query on several engines; show how each worked and whether they agree',
@@ -24,7 +16,4 @@ example(
   'riffle compare -f daily.sql --data warehouse --engine hadoop,spark --format json',
 );
 
-command.action(async (sql: string | undefined, flags: JobFlags & StatementFlags) => {
-  const statement = await statementFrom(sql, flags);
-  await withRiffle(flags, (riffle, run) => printReport(riffle, statement, flags, run));
-});
+command.action((sql: string | undefined, flags: StatementFlags) => withStatement(sql, flags, printReport));

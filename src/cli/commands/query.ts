@@ -1,9 +1,8 @@
 import { Command } from 'commander';
 import { InputError } from '../../core/errors.ts';
-import { addEngineOption, addOutputOptions, addSettingsOptions, example, type JobFlags } from '../options.ts';
+import { addEngineOption, addOutputOptions, addSettingsOptions, example } from '../options.ts';
 import { printRows } from '../output.ts';
-import { withRiffle } from '../run.ts';
-import { addStatementOptions, type StatementFlags, statementFrom } from '../statement.ts';
+import { addStatementOptions, type StatementFlags, withStatement } from '../statement.ts';
 
 export const command = new Command('query').description('run a query on one engine and print its rows');
 addStatementOptions(command);
@@ -16,7 +15,7 @@ example(
   'riffle query -f daily.sql --param day=2024-03-01 --table sales=exports/sales --engine hadoop -o daily.parquet',
 );
 
-command.action(async (sql: string | undefined, flags: JobFlags & StatementFlags) => {
+command.action(async (sql: string | undefined, flags: StatementFlags) => {
   if ((flags.engine?.length ?? 0) > 1) {
     throw new InputError({
       code: 'usage',
@@ -24,6 +23,5 @@ command.action(async (sql: string | undefined, flags: JobFlags & StatementFlags)
       hint: 'Use "riffle compare" for several.',
     });
   }
-  const statement = await statementFrom(sql, flags);
-  await withRiffle(flags, (riffle, run) => printRows(riffle, statement, flags, run));
+  await withStatement(sql, flags, printRows);
 });

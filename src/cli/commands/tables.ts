@@ -5,6 +5,7 @@ import { exitStatusOf } from '../failure.ts';
 import {
   addPageOptions,
   addSettingsOptions,
+  checkSetTables,
   example,
   type OutputFlags,
   type SettingsFlags,
@@ -29,6 +30,7 @@ example(
 
 command.action((names: string[], flags: SettingsFlags & OutputFlags & Readonly<{ rows: number }>) =>
   withRiffle(flags, async (riffle, run) => {
+    await checkSetTables(riffle, flags);
     await checkOutput(riffle, flags);
     const tables = await riffle.tables({ ...run, names: names.length > 0 ? names : undefined, rows: flags.rows });
     if (tables.length === 0) {

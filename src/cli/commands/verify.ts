@@ -2,7 +2,14 @@ import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
 import { checkDestination, type FileVerdict, writeAtomically } from '../../index.ts';
 import { EXIT, exitStatusOf } from '../failure.ts';
-import { addEngineOption, addPageOptions, addSettingsOptions, example, type JobFlags } from '../options.ts';
+import {
+  addEngineOption,
+  addPageOptions,
+  addSettingsOptions,
+  checkSetTables,
+  example,
+  type JobFlags,
+} from '../options.ts';
 import { checkOutput, exitStatusOfReport, formatOf, print, printPage } from '../output.ts';
 import { painterFor } from '../render/style.ts';
 import { fileText, junitXml, summaryText } from '../render/verification.ts';
@@ -26,6 +33,7 @@ example(
 
 command.action((folder: string, flags: Flags) =>
   withRiffle(flags, async (riffle, run) => {
+    await checkSetTables(riffle, flags);
     const outputs = [flags.output, flags.junit].filter((path) => path !== undefined);
     for (const output of outputs) await checkOutput(riffle, { output });
     const isLive = flags.output === undefined && formatOf(flags) !== 'json';
