@@ -14,7 +14,7 @@ export const HEAD_FILE = 'head.txt';
 export const BLOCK_FOLDER = 'blocks';
 
 /** Numbers the first rows of a split, so that each can be traced to its key. */
-export const POSITION: Column = { kind: 'column', id: Number.MAX_SAFE_INTEGER, name: 'position', type: 'bigint' };
+export const POSITION: Column = { kind: 'column', id: 1e9, name: 'position', type: 'bigint' };
 /** The column of a mapper's output that says which reducer gets the row. */
 export const REDUCER = 'reducer';
 
