@@ -94,7 +94,9 @@ describe('with no shared disk, Hadoop feeds the splits', () => {
   }
 
   test('of a table that is read twice, of gzip, and of an earlier job', async () => {
-    const { jobs, staged } = await fed(CHAIN, { data: awkwardData(), ...SPREAD });
+    // The local job runner cuts files only at block boundaries.
+    const hadoop = { properties: { 'fs.local.block.size': '1024' } };
+    const { jobs, staged } = await fed(CHAIN, { data: awkwardData(), ...SPREAD, hadoop });
     expect(jobs[0].map).toMatchObject({ tasks: 4, input: { records: 622 } });
     expect(staged).toEqual([]);
   });
