@@ -26,6 +26,8 @@ export const DEFAULT_LIMITS: Limits = {
 
 /** The most rows in one reply. */
 export const MAX_PAGE_ROWS = 10_000;
+/** A page stops at 8 MiB but always holds a row, so only a huge row or message makes a reply pass this. */
+export const MAX_REPLY_BYTES = 2 ** 25;
 export const MAX_CONNECTIONS = 1000;
 /** How long a client may take to send its request. */
 export const REQUEST_SECONDS = 30;

@@ -1,6 +1,6 @@
 import type { EngineName } from '../core/settings.ts';
 import { refusal } from './failure.ts';
-import type { Limits } from './limits.ts';
+import { DEFAULT_LIMITS, type Limits } from './limits.ts';
 import { Queue } from './queue.ts';
 import type { Pool } from './runner/pool.ts';
 import type { TaskContext, TaskInput, TaskName, TaskOutput } from './runner/protocol.ts';
@@ -31,7 +31,9 @@ export class Scheduler {
   constructor(pool: Pool, limits: Limits) {
     const queue = () => new Queue(limits);
     this.#pool = pool;
-    this.#queues = { jobs: queue(), embedded: queue(), lookups: queue(), downloads: queue() };
+    // However tight the limits on runs, the page needs several look-ups to load.
+    const lookups = new Queue(DEFAULT_LIMITS);
+    this.#queues = { jobs: queue(), embedded: queue(), lookups, downloads: queue() };
   }
 
   /** Throws at once if the lane is full. */

@@ -64,10 +64,11 @@ describe('with room for one run and one in the queue', () => {
   test.each([
     ['a long chain', `SELECT 1${'+1'.repeat(30_000)}`],
     ['deep nesting', `SELECT ${'('.repeat(30_000)}1${')'.repeat(30_000)}`],
+    ['a huge row', "SELECT repeat('x', 34000000)"],
     ['huge values', 'SELECT repeat(CAST(n AS STRING), 1000000) FROM numbers'],
   ])('%s fails alone', async (_, sql) => {
     const { body } = await service.query(sql);
-    expect(body.error.name).toMatch(/QueryError|EngineError/);
+    expect(body.error.name).toMatch(/QueryError|EngineError|RequestError/);
     await expectWorking();
   });
 });

@@ -8,6 +8,7 @@ import './daily-chart.css';
 type Props = Readonly<{ result: ResultPage; options: Job['duplicates'] }>;
 
 const MAX_LABELS = 7;
+const MAX_DAYS = 1000;
 
 /** A stacked bar for each day. Pointing, or the arrow keys, choose the day whose numbers the legend gives. */
 export function DailyChart({ result: { rows, truncated }, options }: Props) {
@@ -19,6 +20,7 @@ export function DailyChart({ result: { rows, truncated }, options }: Props) {
   const day = days[chosen];
   if (rows.length === 0) return <p className="nothing card">There are no duplicates on these days.</p>;
   if (day === undefined) return <p className="nothing card">There are too many metrics to draw. Name one.</p>;
+  if (days.length > MAX_DAYS) return <p className="nothing card">A chart holds {counted(MAX_DAYS, 'day')} at most.</p>;
   const ticks = ticksTo(Math.max(...days.map((each) => totalOn(series, each))));
   const height = (value: number) => `${(100 * value) / (ticks.at(-1) ?? 1)}%`;
 

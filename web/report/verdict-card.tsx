@@ -25,7 +25,7 @@ export function VerdictCard({ report, runs }: Props) {
         <h2>{title}</h2>
         {status === 'alone' && (
           <p>
-            {names} gave {rows}. Choose a second engine to check the answer.
+            {names} gave {rows}. Add an engine to check them.
           </p>
         )}
         {status === 'agree' && (

@@ -16,7 +16,7 @@ export function RunProgress({ run: { request, status, startedAt } }: Readonly<{ 
     <section className="card" aria-label="Progress">
       <div className="card-head">
         <h2 aria-live="polite">{current < 0 ? waiting : 'Running'}</h2>
-        <span className="actions muted">
+        <span className="elapsed actions muted">
           <Elapsed since={startedAt} />
         </span>
       </div>

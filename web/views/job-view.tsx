@@ -1,4 +1,4 @@
-import { FolderSearch } from 'lucide-react';
+import { ChartColumn, FolderSearch } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Catalog, EngineName, ErrorReport, Job, Report, SourceNames } from '../api/types.ts';
 import { useRequest } from '../hooks/use-request.ts';
@@ -78,6 +78,11 @@ export function JobView({ catalog, title, about, howToAddSource, choice, jobFor,
             {children}
           </div>
         </RunForm>
+      )}
+      {source !== undefined && !run && (
+        <Empty icon={ChartColumn} title="Run the job to see its chart">
+          Choose several engines to also see whether they agree, and how each did the work.
+        </Empty>
       )}
       {run && <RunOutcome run={run} chart={(report) => chart(report, run.request)} />}
     </main>

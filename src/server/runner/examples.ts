@@ -51,7 +51,8 @@ export async function examplesFor(riffle: Riffle, options: RunOptions): Promise<
   const checks = await Promise.allSettled(FOR_THE_DEMO.map(({ sql }) => riffle.check(sql, options)));
   const fitting = FOR_THE_DEMO.filter((_, i) => checks[i]?.status === 'fulfilled');
   if (fitting.length > 0) return fitting;
-  return (await riffle.tables({ ...options, rows: 0 })).slice(0, MAX_TABLES).flatMap(examplesOn);
+  const names = (await riffle.tableNames()).slice(0, MAX_TABLES);
+  return (await riffle.tables({ ...options, names, rows: 0 })).flatMap(examplesOn);
 }
 
 function examplesOn({ name, columns }: TableInfo): Example[] {

@@ -1,7 +1,8 @@
 // The child process in which the service calls the library, one task at a time.
 import { EngineError, type ErrorReport, present } from '../../core/errors.ts';
-import { toFailure } from '../failure.ts';
-import type { FromRunner, Setup, TaskContext, TaskName, ToRunner } from './protocol.ts';
+import { refusal, toFailure } from '../failure.ts';
+import { MAX_REPLY_BYTES } from '../limits.ts';
+import type { FromRunner, Outcome, Setup, TaskContext, TaskName, ToRunner } from './protocol.ts';
 import { Tasks } from './tasks.ts';
 
 /** Allocators keep what a large query used, so a runner that has grown past this is replaced. */
@@ -37,14 +38,27 @@ async function perform(name: TaskName, input: unknown): Promise<void> {
   const watch = setInterval(() => checkMemory(setup.maxMemoryBytes), MEMORY_CHECK_MS);
   const hasGrown = () => process.memoryUsage.rss() > MAX_IDLE_BYTES;
   try {
-    send({ kind: 'outcome', value: await tasks[name](input as never, context), spent: hasGrown() });
+    answer({ kind: 'outcome', value: await tasks[name](input as never, context), spent: hasGrown() });
   } catch (error) {
     const { report, status } = toFailure(error);
     // A fault that is not the client's may have left the database or the parser broken.
-    send({ kind: 'outcome', failure: { report, status }, spent: hasGrown() || (status >= 500 && !signal.aborted) });
+    answer({ kind: 'outcome', failure: { report, status }, spent: hasGrown() || (status >= 500 && !signal.aborted) });
   } finally {
     clearInterval(watch);
   }
+}
+
+/** The service holds each reply in its own memory, which no query may fill. */
+function answer(outcome: Outcome): void {
+  if (JSON.stringify(outcome).length <= MAX_REPLY_BYTES) return void send(outcome);
+  const message = `A row or message of this run is larger than the ${MAX_REPLY_BYTES / 2 ** 20} MiB that a reply may hold.`;
+  const { report, status } = refusal(
+    400,
+    'reply-too-large',
+    message,
+    'Start a run with "maxRows": 0, and download its result.',
+  );
+  send({ kind: 'outcome', failure: { report, status }, spent: true });
 }
 
 /** DuckDB neither counts nor interrupts the making of huge values, so only ending the process stops it. */

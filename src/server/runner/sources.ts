@@ -36,9 +36,9 @@ export async function findSource<Named>(
   const known = new Map(Object.entries(named ?? {}));
   const source = known.get(name);
   if (source) return source;
-  const [table] = await riffle.tables({ names: [name], rows: 0 });
-  if (table?.error?.code !== 'unknown-table') return { table: name };
-  const tables = (await riffle.tables({ rows: 0 })).map((other) => other.name);
+  const tables = await riffle.tableNames();
+  const table = tables.find((other) => other.toLowerCase() === name.toLowerCase());
+  if (table !== undefined) return { table };
   const hint = spellingHint(name, [...known.keys(), ...tables], 'Sources and tables');
   throw new InputError({ code: 'unknown-source', message: `There is no source or table "${name}".`, hint });
 }

@@ -34,7 +34,7 @@ export class Tasks {
 
   /** Opens the catalog, so that a wrong setting shows at start-up, and loads the compiler. */
   async warmUp(_: undefined, context: TaskContext): Promise<void> {
-    await this.#riffle.tables({ ...context, names: [] });
+    await this.#riffle.tableNames();
     await this.#riffle.check('SELECT 1', context);
   }
 
