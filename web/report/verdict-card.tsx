@@ -1,6 +1,6 @@
 import { Check, CircleHelp, EqualNot, Minus } from 'lucide-react';
 import type { EngineName, EngineRun, Report } from '../api/types.ts';
-import { counted, ENGINE_LABELS, listed, sentence } from '../lib/format.ts';
+import { counted, ENGINE_LABELS, listed } from '../lib/format.ts';
 import './verdict-card.css';
 
 type Props = Readonly<{ report: Report; runs: readonly (readonly [EngineName, EngineRun])[] }>;
@@ -33,7 +33,7 @@ export function VerdictCard({ report, runs }: Props) {
             {names} gave the same {rows}.
           </p>
         )}
-        {status !== 'alone' && verdict.cause && <p>{sentence(verdict.cause)}</p>}
+        {status !== 'alone' && verdict.cause && <p>{verdict.cause}</p>}
         {notesOn(report, runs).map((note) => (
           <p key={note}>{note}</p>
         ))}

@@ -19,7 +19,7 @@ export class Runner {
 
   constructor(setup: Setup, folder: string) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    // Its own process group and temporary folder let `kill` clear away all that it started and wrote.
+    // In its own process group, Ctrl-C reaches it only through us. Its own temporary folder is cleared if it is killed.
     this.#child = fork(packagePath('dist', 'lib', 'runner.js'), {
       detached: true,
       env: { ...process.env, TMPDIR: folder, RIFFLE_TOKEN: undefined },
