@@ -17,6 +17,8 @@ export type FieldReading = Readonly<{
   inferred?: boolean;
   /** Every value seen is spelled so that a bare CAST reads it. */
   plain?: boolean;
+  /** No value was seen, so the type is string only for want of a better one. */
+  unseen?: boolean;
   /** No NULL was seen. */
   dense?: boolean;
   decimalComma?: boolean;

@@ -11,6 +11,7 @@ import type { Schemas } from './schemas.ts';
 
 type DataFolder = Readonly<{ entries: readonly Entry[]; schemaFile?: Entry }>;
 
+const MAX_SCHEMAS_BYTES = 2 ** 22;
 const parsedSchemas = new Map<string, Schemas>();
 
 const stemOf = ({ name, isFolder }: Entry) => (isFolder ? name : name.replace(/(\.[^.]+?)?(\.gz)?$/i, ''));
@@ -86,8 +87,9 @@ function entryNamed(name: string, entries: readonly Entry[]): Entry | undefined 
   throw new InputError({ code: 'ambiguous-table', message, hint: `Choose one with --table ${name}=PATH.` });
 }
 
-async function readSchemas({ path }: Entry, storage: Storage): Promise<Schemas> {
-  const text = new TextDecoder().decode(await storage.readRange(path));
+async function readSchemas({ path, bytes }: Entry, storage: Storage): Promise<Schemas> {
+  if (bytes > MAX_SCHEMAS_BYTES) throw new InputError({ code: 'bad-schema', message: `${path} is larger than 4 MiB.` });
+  const text = new TextDecoder().decode(await storage.readRange(path, 0, bytes));
   const key = `${path}\n${text}`;
   const schemas = parsedSchemas.get(key) ?? (await import('./schemas.ts')).parseSchemas(text, path);
   remember(parsedSchemas, key, schemas);

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, utimesSync } from 'node:fs';
+import { statSync, utimesSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Workspace } from '../embedded/workspace.ts';
@@ -8,7 +8,7 @@ import type { Scan } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
 import { cacheFolder, makeRoom } from './cache-folder.ts';
 import { readCopy, writeCopy } from './copy.ts';
-import { isRemote, localEntry } from './files/storage.ts';
+import { isRemote, localEntry, Storage } from './files/storage.ts';
 import { remember } from './memory.ts';
 import { stageFor } from './stage.ts';
 
@@ -35,7 +35,7 @@ export async function throughCopy(scan: Scan, workspace: Workspace): Promise<Sca
   );
   const path = join(cacheFolder(), `v${FORMAT_VERSION}-${hash.digest('hex')}.parquet`);
   const whole = scanOfAll(table);
-  if (!existsSync(path)) {
+  if (!(await isWhole(path, workspace))) {
     const before = history.get(path);
     if (!before) remember(history, path, new WeakRef(workspace));
     if (!before || before === 'failed' || before.deref() === workspace) return undefined;
@@ -49,6 +49,15 @@ export async function throughCopy(scan: Scan, workspace: Workspace): Promise<Sca
     return readCopy(scan, whole, path);
   } catch {
     return undefined;
+  }
+}
+
+async function isWhole(path: string, { signal }: Workspace): Promise<boolean> {
+  try {
+    const end = await new Storage(undefined, signal).readRange(path, Math.max(0, statSync(path).size - 4), 4);
+    return end.toString() === 'PAR1';
+  } catch {
+    return false;
   }
 }
 

@@ -59,7 +59,12 @@ export async function describeTable(request: TableRequest, workspace: Workspace,
   return table;
 }
 
-async function survey(listing: Listing, reading: Reading, scrutiny: Scrutiny, workspace: Workspace) {
+async function survey(
+  listing: Listing,
+  reading: Reading,
+  scrutiny: Scrutiny,
+  workspace: Workspace,
+): Promise<Description> {
   const { name, options } = reading;
   const files = await identifyAll(listing, reading);
   const format = files.find(({ fault }) => !fault)?.format;
@@ -84,6 +89,8 @@ async function survey(listing: Listing, reading: Reading, scrutiny: Scrutiny, wo
   const unknown = Object.keys(options.types ?? {}).find(
     (given) => !names.some((own) => nameKey(own) === nameKey(given)),
   );
+  // In JSON, a key may be missing from the sample.
+  if (unknown && format === 'jsonl' && !whole) return survey(listing, reading, 'whole', workspace);
   if (unknown) throw badOption(name, `"types" names no column "${unknown}".`, spellingHint(unknown, names, 'Columns'));
   return description;
 }

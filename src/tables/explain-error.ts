@@ -10,9 +10,8 @@ import { readFailure } from './faults.ts';
 
 /** A closer look has changed how a table is read. Compiling and running the query again will use it. */
 export class TableRevised extends InputError {
-  constructor(table: string, cause: unknown) {
-    const message = `Table ${table} has rows unlike its first ones, and has to be read again.`;
-    super({ code: 'table-revised', message, cause });
+  constructor(table: string, reason: string, cause: unknown) {
+    super({ code: 'table-revised', message: `Table ${table} has to be read again, because ${reason}.`, cause });
   }
 }
 
@@ -37,9 +36,8 @@ export async function explainError(error: unknown, scans: readonly Scan[], works
   const isNamed = ({ source }: Table) => source.files.some(({ path }) => text.includes(path));
   const copied = tables.find((table) => table.source.files[0]?.path.startsWith(cacheFolder()) && isNamed(table));
   if (copied) {
-    // The copy was removed or damaged while it was being read.
     await rm(copied.source.files[0]?.path ?? '', { force: true });
-    return new TableRevised(copied.name, error);
+    return new TableRevised(copied.name, 'its columnar copy was removed or damaged', error);
   }
 
   const failedCheck = tables.find(({ name }) => text.includes(readFailure(name)));
@@ -55,7 +53,7 @@ export async function explainError(error: unknown, scans: readonly Scan[], works
     const fault = await lookAgain(parts, unread.length > 0, workspace);
     if (fault) return fault;
   }
-  return open[0] ? new TableRevised(open[0].name, error) : error;
+  return open[0] ? new TableRevised(open[0].name, 'it has rows unlike its first ones', error) : error;
 }
 
 function causesOf(error: unknown, depth = 0): string[] {

@@ -80,11 +80,12 @@ export async function surveyParquet(
 
 /** A footer alone is enough of a Parquet file to describe it. */
 async function saveFooter({ path, bytes }: TableFile, storage: Storage, workspace: Workspace): Promise<string> {
-  const trailer = await storage.readRange(path, { offset: Math.max(0, bytes - 8) });
+  const trailer = await storage.readRange(path, Math.max(0, bytes - 8), 8);
   if (trailer.toString('latin1', 4) !== 'PAR1') {
     throw new InputError({ code: 'bad-parquet', message: `${path} is not a whole Parquet file.` });
   }
-  const footer = await storage.readRange(path, { offset: Math.max(0, bytes - 8 - trailer.readUInt32LE()) });
+  const length = Math.min(bytes, trailer.readUInt32LE() + 8);
+  const footer = await storage.readRange(path, bytes - length, length);
   const saved = workspace.scratchPath(`${randomUUID()}.parquet`);
   await writeFile(saved, Buffer.concat([Buffer.from('PAR1'), footer]));
   return saved;

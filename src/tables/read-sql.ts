@@ -4,9 +4,10 @@ import { aliasOf } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
 import { columnsOf } from './description.ts';
+import { isRemote } from './files/storage.ts';
 import { readCsv, readJson, readParquet } from './sql/duckdb-readers.ts';
 import { guessFor } from './sql/duckdb-shortcuts.ts';
-import { csvText, fieldName, groupFiles, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
+import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { DUCKDB, inUtc } from './sql/syntax.ts';
 import { checkedSql, convertSql } from './sql/values.ts';
 
@@ -28,48 +29,38 @@ export function scanSql(scan: Scan): string {
 
 /** The same for one split of one of the table's text files. */
 export function splitSql(scan: Scan, file: TableFile, { path, first }: Split): string {
-  return selectFrom(scan, [
-    { ...file, path, csv: file.csv && { ...file.csv, leadingLines: first ? leadingLines(file) : 0 } },
-  ]);
+  const csv = file.csv && { ...file.csv, leadingLines: first ? leadingLines(file) : 0 };
+  // Hadoop drops the CR of a line break inside quotes, and only a local file has been searched for those.
+  return selectFrom(scan, [{ ...file, path, csv }], isRemote(file.path) && csv?.quote ? '\n' : undefined);
 }
 
 const list = (items: readonly string[]) => items.join(', ') || 'TRUE AS present';
 
-function selectFrom(scan: Scan, files: readonly [TableFile, ...TableFile[]]): string {
+function selectFrom(scan: Scan, files: readonly [TableFile, ...TableFile[]], suspect?: string): string {
   const [file] = files;
   const columns = readColumnsOf(scan);
   const guesses: string[] = [];
   const items = columns.map((column) => {
-    const value = column.reading.partition ? partitionSql(column, files) : valueSql(scan, file, column, guesses);
+    const value = column.reading.partition
+      ? partitionSql(column, files)
+      : valueSql(scan, file, column, guesses, suspect);
     return `${value} AS ${aliasOf(column.column)}`;
   });
   const condition = rowCondition(scan, file, DUCKDB);
-  const rows = `${readerSql(scan, files, columns)}${condition ? ` WHERE ${condition}` : ''}`;
-  const index = files.length > 1 && items.some((item) => item.includes('[CAST(file_index')) ? ['file_index'] : [];
+  const rows = `${readerSql(scan, files)}${condition ? ` WHERE ${condition}` : ''}`;
+  const index = files.length > 1 && columns.some(({ reading }) => reading.partition) ? ['file_index'] : [];
   return `SELECT ${list(items)} FROM ${guesses.length > 0 ? `(SELECT *, ${[...index, ...guesses].join(', ')} FROM ${rows})` : rows}`;
 }
 
-function readerSql(scan: Scan, files: readonly [TableFile, ...TableFile[]], columns: readonly ReadColumn[]): string {
+function readerSql(scan: Scan, files: readonly [TableFile, ...TableFile[]]): string {
   const [{ csv, format, longLines }] = files;
   const paths = files.map(({ path }) => path);
   if (format === 'parquet') return readParquet(paths);
-  if (csv)
-    return readCsv(
-      paths,
-      csv,
-      Array.from({ length: csv.width }, (_, i) => fieldName(i)),
-      longLines,
-    );
-  const keys = columns.flatMap(({ reading }) => (reading.partition ? [] : reading.key));
-  return readJson(
-    paths,
-    keys.length > 0 ? [...new Set(keys)] : [scan.table.source.fields?.[0]?.key ?? 'none'],
-    longLines,
-  );
+  return csv ? readCsv(paths, csv, fieldNames(csv), longLines) : readJson(paths, jsonKeys(scan), longLines);
 }
 
 /** Adds to `guesses` what must be computed a step earlier. */
-function valueSql({ table }: Scan, file: TableFile, column: ReadColumn, guesses: string[]): string {
+function valueSql({ table }: Scan, file: TableFile, column: ReadColumn, guesses: string[], suspect?: string): string {
   const { type, reading, field } = column;
   const stored = file.csv ? csvText(file.csv, field, DUCKDB) : duckdbName(reading.key);
   if (!table.source.fields) return stored;
@@ -80,7 +71,12 @@ function valueSql({ table }: Scan, file: TableFile, column: ReadColumn, guesses:
   const guessed = guessFor(text, column);
   const name = `riffle_guess_${column.column.id}`;
   if (guessed) guesses.push(`${guessed.guess} AS ${name}`);
-  return checkedSql(text, column, { table: table.name, syntax: DUCKDB, shortcuts: guessed?.shortcuts(name) ?? [] });
+  return checkedSql(text, column, {
+    table: table.name,
+    syntax: DUCKDB,
+    shortcuts: guessed?.shortcuts(name) ?? [],
+    suspect,
+  });
 }
 
 function partitionSql(column: ReadColumn, files: readonly TableFile[]): string {

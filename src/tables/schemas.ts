@@ -2,6 +2,7 @@ import { parse } from 'yaml';
 import { InputError, messageOf, spellingHint } from '../core/errors.ts';
 import type { TableOptions } from '../core/settings.ts';
 import { parseType } from '../core/types.ts';
+import { isTooDeep, MAX_YAML_DEPTH } from './yaml-depth.ts';
 
 const TYPE_NAMES = 'string, boolean, tinyint, smallint, int, bigint, float, double, decimal(p,s), date, timestamp';
 
@@ -28,6 +29,7 @@ export function parseSchemas(text: string, path: string): Schemas {
       throw refusal(`Column ${name} of table ${table} has the unknown type "${typeName}".`, hint);
     });
 
+  if (isTooDeep(text)) throw refusal(`It is nested more than ${MAX_YAML_DEPTH} deep.`);
   let document: unknown;
   try {
     // Maps keep the order of columns named by numbers, and this schema keeps a column named `null` or `01` as written.

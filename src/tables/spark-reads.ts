@@ -4,7 +4,7 @@ import { aliasOf } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { CsvLayout, TableFile } from '../plan/table-source.ts';
 import { isRemote } from './files/storage.ts';
-import { csvText, fieldName, groupFiles, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
+import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { SPARK } from './sql/syntax.ts';
 import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
 
@@ -24,29 +24,19 @@ export function sparkReads(scan: Scan): SparkRead[] {
   const keys = columns.flatMap(({ reading }) => (reading.partition ? reading.key : []));
   const groups = groupFiles(scan.table.source.files, ({ partition }) => keys.map((key) => partition?.[key]));
   return groups.map((files) => ({
-    ...readerOf(scan, files[0], columns),
+    ...readerOf(scan, files[0]),
     paths: files.map(({ path }) => (isRemote(path) ? path : `file:${path}`).replace(/[\\*?[\]{}]/g, '\\$&')),
     where: rowCondition(scan, files[0], SPARK),
     select: columns.map((column) => `${valueSql(scan, files[0], column)} AS ${aliasOf(column.column)}`),
   }));
 }
 
-function readerOf(
-  { table }: Scan,
-  file: TableFile,
-  columns: readonly ReadColumn[],
-): Pick<SparkRead, 'format' | 'schema' | 'options'> {
+function readerOf(scan: Scan, { format, csv, checked }: TableFile): Pick<SparkRead, 'format' | 'schema' | 'options'> {
   const strings = (names: readonly string[]) => names.map((name) => `${name} string`).join(', ');
-  if (file.format === 'parquet') return { format: 'parquet', options: {} };
-  if (file.csv) {
-    const schema = strings(Array.from({ length: file.csv.width }, (_, i) => fieldName(i)));
-    return { format: 'csv', schema, options: csvOptions(file.csv, file.checked) };
-  }
-  const keys = columns.flatMap(({ reading }) => (reading.partition ? [] : reading.key));
-  const schema = strings(
-    (keys.length > 0 ? [...new Set(keys)] : [table.source.fields?.[0]?.key ?? 'none']).map(sparkName),
-  );
-  return { format: 'json', schema, options: { mode: 'FAILFAST', allowSingleQuotes: 'false' } };
+  if (format === 'parquet') return { format, options: {} };
+  if (csv) return { format: 'csv', schema: strings(fieldNames(csv)), options: csvOptions(csv, checked) };
+  const options = { mode: 'FAILFAST', allowSingleQuotes: 'false' };
+  return { format: 'json', schema: strings(jsonKeys(scan).map(sparkName)), options };
 }
 
 function csvOptions({ delimiter, quote, leadingLines }: CsvLayout, checked = false): Record<string, string> {
@@ -72,7 +62,9 @@ function valueSql({ table }: Scan, file: TableFile, column: ReadColumn): string 
   const stored = file.csv ? csvText(file.csv, field, SPARK) : sparkName(reading.key);
   const text = file.format === 'parquet' ? SPARK.cast(stored, reading.typed ? type : 'string') : stored;
   if (file.checked) return convertSql(text, column, SPARK);
-  return checkedSql(text, column, { table: table.name, syntax: SPARK, shortcuts: shortcutsFor(text, column) });
+  // Spark replaces bytes that are not UTF-8, and only a local file has been searched for them.
+  const suspect = isRemote(file.path) && file.format !== 'parquet' ? '\ufffd' : undefined;
+  return checkedSql(text, column, { table: table.name, syntax: SPARK, shortcuts: shortcutsFor(text, column), suspect });
 }
 
 function shortcutsFor(text: string, { type, reading }: ReadColumn): Shortcut[] {

@@ -39,6 +39,7 @@ const counted = (late: string, extra: number, staged?: Case['staged']): Case => 
 export const LATE_CASES: Record<string, Case> = {
   'a fraction': value('1', '2.7', 'double', 2.7),
   'a negative': value('1', '-12', 'bigint', -12),
+  'its first value in a column': value('', '5', 'bigint', 5),
   'a NULL': value('1', '', 'bigint', null),
   'a zip code': value('90210', '01002', 'string', '01002'),
   'hexadecimal': value('1', '0x1F', 'string', '0x1F'),
@@ -75,5 +76,6 @@ export const LATE_CASES: Record<string, Case> = {
   'totals at the end': { files: `${csv('1', '')}Total,3000,\n`, error: /t\.csv:3002: .*totals/ },
   'a JSON fraction': { files: json('1', '{"k":"z","v":2.7}\n'), sql: LATE, rows: [[2.7]] },
   'a JSON fraction in an integer': { files: json('1', '{"k":"z","v":2.7}\n'), columns: 'k string; v bigint', sql: LATE, error: /t\.jsonl:1501: "2.7"/ },
+  'a new JSON key': { files: json('1', '{"k":"z","w" :2}\n'), sql: 'SELECT sum(w) FROM t', rows: [[2]] },
   'broken JSON': { files: json('1', '{"k":"z","v":\n'), sql: 'SELECT count(*) FROM t', error: /t\.jsonl:1501: .*not valid JSON/ },
 };

@@ -45,10 +45,15 @@ export async function ask(riffle, sql: string) {
 
 const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
 
-/** Runs a case on one engine, and checks its rows or its error, and whether it was read in place. */
-export async function check(given: Case, engine: EngineName, settings: Settings = {}) {
+/**
+ * Runs a case on one engine, and checks its rows or its error, and whether it was read in place.
+ * `publish` copies each file to where `settings` say that the data is.
+ */
+export async function check(given: Case, engine: EngineName, settings: Settings = {}, publish?) {
   const isOneFile = typeof given.files === 'string' || Buffer.isBuffer(given.files);
-  const folder = folderWith(isOneFile ? { 't.csv': given.files } : given.files);
+  const files = isOneFile ? { 't.csv': given.files } : given.files;
+  const folder = folderWith(files);
+  for (const path of Object.keys(files)) await publish?.(path, join(folder, path));
   const t = { ...given.options, ...(given.columns && { columns: columnsOf(given.columns) }) };
   if (t.path) t.path = join(folder, t.path);
   if (t.badRows) t.badRows = join(folderWith(), t.badRows);

@@ -3,7 +3,7 @@ import { InputError, RiffleError } from '../../core/errors.ts';
 import type { TableOptions } from '../../core/settings.ts';
 import type { TableFile } from '../../plan/table-source.ts';
 import { setOption } from '../faults.ts';
-import { CHUNK_BYTES, cannotRead, type Storage } from './storage.ts';
+import { cannotRead, type Storage } from './storage.ts';
 
 /** The table whose files are being read. */
 export type Reading = Readonly<{ name: string; options: TableOptions; storage: Storage }>;
@@ -13,11 +13,12 @@ type Stored = Pick<TableFile, 'path' | 'gzip'>;
 export type Head = Readonly<{ text: string; whole: boolean; bytesPerStoredByte: number }>;
 
 export const MAX_LINE_CHARS = 2 ** 24;
+const CHUNK_BYTES = 2 ** 20;
 const MIN_HEAD_LINES = 40;
 
 /** A file's bytes, uncompressed. `onStored` is told how many stored bytes have been used up. */
 export async function* bytesOf(file: Stored, storage: Storage, size = CHUNK_BYTES, onStored?: (bytes: number) => void) {
-  const stored = await storage.read(file.path, { chunkBytes: size });
+  const stored = await storage.read(file.path, size);
   const unzip = file.gzip ? (await import('node:zlib')).createGunzip({ chunkSize: size }) : undefined;
   try {
     for await (const chunk of unzip ? pipeline(stored, unzip, () => {}) : stored) {

@@ -16,7 +16,7 @@ const UNSUPPORTED: readonly (readonly [start: string, kind: string])[] = [
 
 /** Tells a file's format from its first bytes and its name. */
 export async function identify(file: ListedFile, { options, storage }: Reading): Promise<TableFile> {
-  const start = (await storage.readRange(file.path, { length: Math.min(file.bytes, 16) })).toString('latin1');
+  const start = (await storage.readRange(file.path, 0, Math.min(file.bytes, 16))).toString('latin1');
   const [, kind] = UNSUPPORTED.find(([magic]) => start.startsWith(magic)) ?? [];
   if (kind) {
     const hint = 'Tables are delimited text, JSON Lines or Parquet; text may be compressed with gzip.';

@@ -1,18 +1,15 @@
-import { type BigIntStats, createReadStream, readdirSync, statSync } from 'node:fs';
+import { type BigIntStats, closeSync, createReadStream, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { TableSource } from '../../plan/table-source.ts';
 
 export type Entry = Readonly<{ path: string; name: string; isFolder: boolean; bytes: number; stamp?: string }>;
-export type ByteRange = Readonly<{ offset?: number; length?: number; chunkBytes?: number }>;
 
 export const isRemote = (path: string) => /^hdfs:\/\//i.test(path);
 
 /** Names that Hadoop and Spark pass over, such as `_SUCCESS`. */
 const isHidden = (name: string) => name.startsWith('.') || (name.startsWith('_') && !name.includes('='));
-
-export const CHUNK_BYTES = 2 ** 20;
 
 export function cannotRead(path: string, cause: unknown): InputError {
   return new InputError({ code: 'file-access', message: `Cannot read ${path}: ${messageOf(cause)}`, cause });
@@ -52,18 +49,23 @@ export class Storage {
     });
   }
 
-  async read(path: string, { offset = 0, length, chunkBytes }: ByteRange = {}): Promise<Readable> {
-    if (isRemote(path)) return (await this.#hdfs()).read(path, length ? { offset, length } : { offset });
-    const highWaterMark = Math.min(chunkBytes || length || CHUNK_BYTES, CHUNK_BYTES);
-    return createReadStream(path, { start: offset, end: length ? offset + length - 1 : undefined, highWaterMark });
+  async read(path: string, chunkBytes: number): Promise<Readable> {
+    return isRemote(path) ? (await this.#hdfs()).read(path) : createReadStream(path, { highWaterMark: chunkBytes });
   }
 
-  async readRange(path: string, range: ByteRange = {}): Promise<Buffer> {
-    try {
-      return Buffer.concat(await (await this.read(path, range)).toArray());
-    } catch (error) {
-      throw isRemote(path) ? error : cannotRead(path, error);
-    }
+  /** A few bytes of a file. For a local one, the system calls cost less than a trip to the thread pool. */
+  async readRange(path: string, offset: number, length: number): Promise<Buffer> {
+    if (length <= 0) return Buffer.alloc(0);
+    if (isRemote(path))
+      return Buffer.concat(await (await (await this.#hdfs()).read(path, { offset, length })).toArray());
+    return attempt(path, () => {
+      const [descriptor, bytes] = [openSync(path, 'r'), Buffer.allocUnsafe(length)];
+      try {
+        return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
+      } finally {
+        closeSync(descriptor);
+      }
+    });
   }
 
   async download(address: string, localFile: string): Promise<void> {

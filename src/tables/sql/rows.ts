@@ -15,12 +15,20 @@ export function readColumnsOf({ table, columns }: Scan): ReadColumn[] {
 }
 
 /** A delimited file's fields go by their position, as in Spark. */
-export const fieldName = (position: number) => `_c${position}`;
+const fieldName = (position: number) => `_c${position}`;
 
 export function csvText(layout: CsvLayout, field: number, syntax: Syntax): string {
   const name = fieldName(present(layout.positions[field], 'position'));
   return layout.nullMarker === undefined ? name : `nullif(${name}, ${syntax.string(layout.nullMarker)})`;
 }
+
+/** The keys that a JSON reader is asked for. With none, it would not parse the lines at all. */
+export function jsonKeys(scan: Scan): string[] {
+  const keys = readColumnsOf(scan).flatMap(({ reading }) => (reading.partition ? [] : reading.key));
+  return keys.length > 0 ? [...new Set(keys)] : [present(scan.table.source.fields?.[0], 'field').key];
+}
+
+export const fieldNames = ({ width }: CsvLayout) => Array.from({ length: width }, (_, i) => fieldName(i));
 
 /** Gathers the files that one reader can take together. */
 export function groupFiles(

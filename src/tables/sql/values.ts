@@ -9,6 +9,9 @@ import type { Syntax } from './syntax.ts';
 /** Where `when` holds, the text is known to be good and `value` is what it means. Cheaper than the full check. */
 export type Shortcut = Readonly<{ when: string; value: string }>;
 
+/** `suspect` is a character that the engine's reader may have put into a string, or changed in it. */
+export type Checking = Readonly<{ table: string; syntax: Syntax; shortcuts: readonly Shortcut[]; suspect?: string }>;
+
 /** Converts text that is known to fit its column. */
 export function convertSql(text: string, column: DescribedColumn, syntax: Syntax): string {
   if (column.type === 'string') return text;
@@ -22,12 +25,17 @@ export function convertSql(text: string, column: DescribedColumn, syntax: Syntax
 export function checkedSql(
   text: string,
   column: DescribedColumn,
-  { table, syntax, shortcuts }: Readonly<{ table: string; syntax: Syntax; shortcuts: readonly Shortcut[] }>,
+  { table, syntax, shortcuts, suspect }: Checking,
 ): string {
   const { name, type, reading } = column;
   const fail = (parts: string[]) =>
     syntax.raise([syntax.string(`${readFailure(table)} column ${name}: `), ...parts].join(' || '));
   const missing = reading.required ? fail([syntax.string('a value is missing.')]) : undefined;
+  const unforeseen = fail([syntax.string('a value is unlike those in the sample.')]);
+  if (reading.unseen) return `CASE WHEN ${syntax.trim(text)} <> '' THEN ${unforeseen} ELSE ${text} END`;
+  if (type === 'string' && suspect) {
+    return `CASE WHEN contains(${text}, ${syntax.string(suspect)}) THEN ${unforeseen} ELSE coalesce(${text}, ${missing ?? 'NULL'}) END`;
+  }
   if (type === 'string' || reading.typed) return missing ? `coalesce(${text}, ${missing})` : text;
   const trimmed = syntax.trim(text);
   const converted = `CASE WHEN ${isWellSpelled(trimmed, column, syntax)} THEN ${tryConvert(trimmed, column, syntax)} END`;

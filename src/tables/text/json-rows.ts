@@ -22,12 +22,12 @@ export type JsonColumn = {
 /** Matches the keys of a table's objects to its columns. If `isOpen`, a new key makes a new column. */
 export class JsonColumns {
   readonly all: JsonColumn[];
-  readonly #isOpen: boolean;
+  readonly isOpen: boolean;
   readonly #places = new Map<string, number>();
 
   constructor(specs: readonly ColumnSpec[], isOpen: boolean) {
     this.all = specs.map((spec) => ({ spec }));
-    this.#isOpen = isOpen;
+    this.isOpen = isOpen;
   }
 
   placeOf(key: string): number {
@@ -39,7 +39,7 @@ export class JsonColumns {
   #find(key: string): number {
     const exact = this.all.findIndex(({ spec }) => spec.key.toLowerCase() === key.toLowerCase());
     if (exact >= 0) return exact;
-    if (!this.#isOpen) return this.all.findIndex(({ spec }) => !spec.partition && nameKey(spec.key) === nameKey(key));
+    if (!this.isOpen) return this.all.findIndex(({ spec }) => !spec.partition && nameKey(spec.key) === nameKey(key));
     if (this.all.length < MAX_COLUMNS) return this.all.push({ spec: { name: key || `_c${this.all.length}`, key } }) - 1;
     throw new InputError({ code: 'too-many-columns', message: `A table may have at most ${MAX_COLUMNS} columns.` });
   }

@@ -22,7 +22,7 @@ export async function* batchesOf(
   const { irregular, unsplittable } = reader.findings();
   if (file.gzip || file.irregular || irregular || unsplittable || !reader.isBetweenRows()) return;
   const offset = Math.max(file.bytes - TAIL_BYTES, Buffer.byteLength(lines) + 3);
-  const tail = await reading.storage.readRange(file.path, { offset });
+  const tail = await reading.storage.readRange(file.path, offset, file.bytes - offset);
   const start = tail.indexOf('\n') + 1;
   if (start > 0) yield { rows: reader.push(tail.toString('utf8', start), true), inTail: true };
 }

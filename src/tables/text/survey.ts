@@ -8,6 +8,7 @@ import { ColumnProfile, type ColumnSpec, type DescribedColumn } from '../values/
 import { located, problemFinder } from './bad-values.ts';
 import { CsvRows } from './csv-rows.ts';
 import { JsonColumns, JsonRows } from './json-rows.ts';
+import { keysIn, mayHaveOtherKeys } from './late-keys.ts';
 import { sniffLayout } from './layout.ts';
 import type { RowReader, TextRow } from './rows.ts';
 import { batchesOf } from './sample.ts';
@@ -42,6 +43,7 @@ class Survey {
   readonly #headChars: number;
   readonly #json: JsonColumns | undefined;
   readonly #profiles: ColumnProfile[] = [];
+  readonly #keysSeen = new Set<string>();
   #specs: readonly ColumnSpec[] | undefined;
   #rows = 0;
   #bytes = 0;
@@ -64,6 +66,9 @@ class Survey {
 
   async run(): Promise<Description> {
     let files = await this.#eachFile(this.#files, (file, head) => this.#profile(file, head));
+    // If the search cannot read a file, reading it whole gives that file the fault.
+    const search = () => mayHaveOtherKeys(files, this.#keysSeen, this.#reading).catch(() => true);
+    if (this.#json?.isOpen && !this.#whole && (await search())) throw new NeedsWholeTable();
     const described = this.#describe(files);
     const columns = described.map(({ isSound: _, ...column }) => column);
     const isSample = files.some(({ checked, fault }) => !checked && !fault);
@@ -98,6 +103,7 @@ class Survey {
     if (sniffed?.columns.length) this.#specs ??= sniffed.columns;
     const { file, rows, isAll } = await this.#read({ ...listed, csv: sniffed?.layout }, head, (row) => {
       if (row.problem) return row.problem;
+      if (this.#json?.isOpen && !this.#whole) for (const key of keysIn(row.text)) this.#keysSeen.add(key);
       this.#addProfiles();
       this.#profiles.forEach((profile, i) => {
         profile.add(row.cells[i] ?? null, listed.path, row.line);

@@ -38,12 +38,15 @@ export class ColumnProfile {
   #mayBeBoolean: boolean;
   #hasValue = false;
   #hasNull = false;
+  #hasBlank = false;
   /** The first value that is no simple integer, and the first with a comma. */
   #example: string | undefined;
   #commaExample: string | undefined;
   #oddNegative: string | undefined;
   readonly #fitsUsually: (text: string) => boolean;
   #hasUnusual = false;
+  /** Integers of up to this many digits have nothing new to tell. */
+  #familiarDigits = 0;
 
   constructor(spec: ColumnSpec, table: string, options: TableOptions) {
     const { type } = spec;
@@ -60,10 +63,14 @@ export class ColumnProfile {
   }
 
   add(cell: string | null, path: string, line: number): void {
-    const text = cell === null || this.spec.type === 'string' ? cell : trimSpaces(cell) || null;
-    if (text !== cell) this.#plainTypes = [];
-    if (text === null) this.#hasNull = true;
-    if (text === null || this.spec.type === 'string') return;
+    if (cell === null) this.#hasNull = true;
+    if (cell === null || this.#isText || (cell.length <= this.#familiarDigits && SIMPLE_INTEGER.test(cell))) return;
+    const text = trimSpaces(cell);
+    if (text !== cell || !text) this.#plainTypes = [];
+    if (!text) {
+      this.#hasBlank = true;
+      return;
+    }
     this.#hasValue = true;
     if (this.#plainTypes.some(({ spelling }) => !spelling.test(text))) {
       this.#plainTypes = this.#plainTypes.filter(({ spelling }) => spelling.test(text));
@@ -72,6 +79,14 @@ export class ColumnProfile {
     this.#mayBeBoolean &&= /^(true|false)$/i.test(text);
     if (this.#numbers.length > 0) this.#addNumber(text, path, line);
     if (this.#dates.length > 0) this.#addDate(text, path, line);
+    if (this.#dates.length === 0 && this.#plainTypes.length > 0 && SIMPLE_INTEGER.test(text)) {
+      this.#familiarDigits = Math.max(this.#familiarDigits, text.replace('-', '').length);
+    }
+  }
+
+  get #isText(): boolean {
+    const isOpen = this.#numbers.length > 0 || this.#dates.length > 0 || this.#mayBeBoolean;
+    return this.spec.type ? this.spec.type === 'string' : !isOpen;
   }
 
   /** Rules out every type but string, for a column whose type is inferred. */
@@ -126,9 +141,16 @@ export class ColumnProfile {
     const { type, ...spelling } = this.#choose(hints) ?? { type: declared ?? 'string' };
     const isUsual = !spelling.pattern && !spelling.decimalComma;
     const plain = isUsual && this.#plainTypes.some((candidate) => candidate.type === type);
-    const reading = { ...given, ...spelling, inferred: !declared, plain, dense: !this.#hasNull };
+    const reading = {
+      ...given,
+      ...spelling,
+      inferred: !declared,
+      plain,
+      dense: !this.#hasNull,
+      unseen: !declared && !this.#hasValue && !this.#isText,
+    };
     const isChanged = this.#hasUnusual || (spelling.decimalComma && !this.#options.decimalSeparator);
-    return { name, type, reading, isSound: !isChanged && !(given.required && this.#hasNull) };
+    return { name, type, reading, isSound: !isChanged && !(given.required && (this.#hasNull || this.#hasBlank)) };
   }
 
   #choose(hints: CommaHints): Choice | undefined {
