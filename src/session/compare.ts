@@ -6,7 +6,6 @@ import { TableRevised } from '../tables/index.ts';
 import { watchDuckDb } from './duckdb-progress.ts';
 import { runOn, storeResult } from './execute.ts';
 import type { Prepared } from './planning.ts';
-import type { ResultSource } from './result.ts';
 import type { Run } from './run.ts';
 import { blamesQuery, type Outcome, verdictOf } from './verdict/index.ts';
 import type { Side } from './verdict/side.ts';
@@ -15,7 +14,7 @@ import type { Side } from './verdict/side.ts';
 export type EngineStatus = Readonly<{ name: EngineName; error?: ErrorReport }>;
 
 /** What one engine did: it stored its rows, or it failed. */
-type Attempt = Outcome & Readonly<{ run: EngineRun; source?: ResultSource }>;
+type Attempt = Outcome & Readonly<{ run: EngineRun; source?: Awaited<ReturnType<typeof storeResult>> }>;
 
 export const asRiffleError = (error: unknown) =>
   error instanceof RiffleError ? error : new InternalError(messageOf(error), error);
@@ -88,7 +87,7 @@ export async function compareEngines(
 
 const toTenths = (ms: number) => Math.round(ms * 10) / 10;
 
-function timed(trace: EngineTrace, startedAt: number): EngineRun {
+export function timed(trace: EngineTrace, startedAt: number): EngineRun {
   const timeMs = toTenths(performance.now() - startedAt);
   const stagingMs = toTenths(
     Math.min(

@@ -1,7 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { InputError } from '../core/errors.ts';
 import { duckdbString } from '../core/quote.ts';
 import type { ResultPage, TableNote } from '../core/report.ts';
 import type { Field, Row } from '../core/types.ts';
@@ -9,7 +8,7 @@ import { storeResult } from './execute.ts';
 import { checkDestination, isStreamLike, writeAtomically, writeFailure, writeTo } from './output/destination.ts';
 import { followFile } from './output/follow.ts';
 import { type Encoding, encodingFor, type FormatOptions, rowEncoding, withFormatOf } from './output/formats.ts';
-import { readCount, readRows } from './output/rows.ts';
+import { checkPage, readCount, readPage, readRows } from './output/rows.ts';
 import { textTable } from './output/text-table.ts';
 import type { Run } from './run.ts';
 
@@ -29,9 +28,6 @@ export type ResultSource = Readonly<{
   /** Rejects with a failure's real cause, such as the line of a file that cannot be read. */
   fail: (error: unknown) => Promise<never>;
 }>;
-
-/** A page ends early rather than hold more text than this. */
-const MAX_PAGE_BYTES = 8 * 2 ** 20;
 
 /**
  * A query's rows. They stay in DuckDB, which spills them to disk, until they are read; call `close` to free them.
@@ -68,16 +64,13 @@ export class Result implements AsyncIterable<Row> {
 
   /** Up to `limit` rows from `offset` on; fewer if they would pass 8 MiB. */
   async page(offset: number, limit: number): Promise<ResultPage> {
-    if (![offset, limit].every((count) => Number.isSafeInteger(count) && count >= 0)) {
-      throw new InputError({ code: 'bad-page', message: 'A page needs a whole offset and limit, neither below 0.' });
-    }
+    checkPage(offset, limit);
     return this.#use(async () => {
-      if (this.#source.rowCount === undefined) this.#source = await storeResult(this.#source, 'result', this.#run);
-      const { relation, rowCount = 0 } = this.#source;
-      // Planning a LIMIT takes longer than a small query does.
-      const range = offset === 0 && rowCount <= limit ? relation : `FROM (${relation}) LIMIT ${limit} OFFSET ${offset}`;
-      const rows = await readRows(this.#run.workspace, this.columns, range, MAX_PAGE_BYTES);
-      return { columns: this.columns, rows, rowCount, truncated: offset + rows.length < rowCount };
+      const { rowCount } = this.#source;
+      const stored =
+        rowCount === undefined ? await storeResult(this.#source, 'result', this.#run) : { ...this.#source, rowCount };
+      this.#source = stored;
+      return readPage(this.#run.workspace, stored, offset, limit);
     });
   }
 

@@ -5,11 +5,13 @@ import { engineNamed } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
 import { fieldsOf } from '../plan/walk.ts';
 import { openCatalog } from '../tables/index.ts';
-import { chooseEngines, compareEngines, type EngineStatus, engineStatuses } from './compare.ts';
+import { chooseEngines, type EngineStatus, engineStatuses } from './compare.ts';
 import { execute, saveOnCluster, storeResult } from './execute.ts';
 import { checkDestination, inputsOf } from './output/destination.ts';
 import { type FormatOptions, withFormatOf } from './output/formats.ts';
+import { checkPage } from './output/rows.ts';
 import { planStatement, prepare, tablesOf, untilTypesSettle } from './planning.ts';
+import { type Contest, fullReport, quickReport } from './report.ts';
 import { Result, type ResultSource } from './result.ts';
 import type { Run, RunOptions } from './run.ts';
 import { Runs } from './runs.ts';
@@ -88,21 +90,20 @@ export class Riffle {
   }
 
   /** Runs a statement on several engines, one after another. It rejects only if none of them gives a result. */
-  async compare(statement: Statement | string, options: CompareOptions = {}): Promise<Comparison> {
-    const { run, result, ...rest } = await this.#begin(statement, options, async (planned, run) => {
-      const { engines, ...left } = await chooseEngines(options.engines, run.settings);
-      const prepared = await prepare(planned, run, this.#usesCopies(engines));
-      const { source, ...judged } = await compareEngines(engines, prepared, run, options.trace ?? true);
-      return { run, result: new Result(run, source), ...judged, tables: prepared.tables, ...left };
-    });
-    try {
-      const report = { result: await result.page(0, options.maxRows ?? DEFAULT_MAX_ROWS), ...rest };
+  compare(statement: Statement | string, options: CompareOptions = {}): Promise<Comparison> {
+    return this.#begin(statement, options, async (planned, run) => {
+      const { report, source } = await fullReport(await this.#contest(planned, run, options), run);
       run.detach();
-      return { report, result };
-    } catch (error) {
-      await result.close();
-      throw error;
-    }
+      return { report, result: new Result(run, source) };
+    });
+  }
+
+  /** The report of `compare` alone. With no result to keep, a small query is answered sooner. */
+  report(statement: Statement | string, options: CompareOptions = {}): Promise<Report> {
+    return this.#within(statement, options, async (planned, run) => {
+      const contest = await this.#contest(planned, run, options);
+      return (await quickReport(contest, run)) ?? (await fullReport(contest, run)).report;
+    });
   }
 
   /** Compares each `.sql` file under `folder` across engines, and with the saved output beside it if there is one. */
@@ -161,6 +162,16 @@ export class Riffle {
   /** Columnar copies serve DuckDB alone, so that engines that are compared all read the same files. */
   #usesCopies(engines: readonly EngineName[]): boolean {
     return !this.#isOneShot && engines.every((engine) => engine === 'duckdb');
+  }
+
+  async #contest(
+    planned: Query,
+    run: Run,
+    { engines, maxRows = DEFAULT_MAX_ROWS, trace = true }: CompareOptions,
+  ): Promise<Contest> {
+    checkPage(0, maxRows);
+    const chosen = await chooseEngines(engines, run.settings);
+    return { ...chosen, maxRows, trace, prepared: await prepare(planned, run, this.#usesCopies(chosen.engines)) };
   }
 
   async #execute(planned: Query, run: Run, options: QueryOptions): Promise<ResultSource> {

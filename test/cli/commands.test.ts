@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { packagePath } from '../../src/core/paths.ts';
 import { DEMO } from '../../src/index.ts';
 import { riffle } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
@@ -62,19 +63,15 @@ test('a query may start with a comment', async () => {
   expect((await riffle(['query', '-- one\nSELECT 1 a', '--format', 'csv'])).stdout).toBe('a\n1\n');
 });
 
-test('every command has an example in its help', async () => {
+test('every command is listed, and has an example in its help', async () => {
   const { stdout } = await riffle(['--help']);
-  const names = [
-    ...stdout
-      .split('Commands:')[1]
-      .split('\n\n')[0]
-      .matchAll(/^ {2}(?!help)([\w-]+)/gm),
-  ].map(([, name]) => name);
-  expect(names).toEqual(
-    expect.arrayContaining(['query', 'compare', 'explain', 'rank', 'collect', 'duplicates', 'serve', 'services']),
-  );
-  const helps = await Promise.all(names.map((name) => riffle([name, '--help'])));
-  for (const [i, help] of helps.entries()) expect(help.stdout).toMatch(new RegExp(`Examples?:\\n.*riffle ${names[i]}`));
+  for (const file of readdirSync(packagePath('src/cli/commands'))) {
+    const { command } = await import(packagePath('src/cli/commands', file));
+    const help = [];
+    command.configureOutput({ writeOut: (text) => help.push(text) }).outputHelp();
+    expect(help.join('')).toMatch(new RegExp(`Examples?:\\n.*riffle ${command.name()}`));
+    expect(stdout).toContain(`\n  ${command.name()} `);
+  }
 });
 
 test('compare gives the report of the contract, and 3 when an engine is missing', async () => {

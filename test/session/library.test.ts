@@ -73,6 +73,20 @@ test("a comparison's full result can be paged and read at once, after its signal
   await expect(result.page(0, 1)).rejects.toThrow(/closed/);
 });
 
+test.each([0, 199, 200])('a report alone equals that of compare, with room for %i of 200 rows', async (maxRows) => {
+  const args = ['SELECT * FROM users ORDER BY age DESC, userid', { engines: ['duckdb'], maxRows }];
+  const [alone, { report }] = [await riffle.report(...args), await riffle.compare(...args)];
+  const times = Object.fromEntries(['timeMs', 'workMs'].map((name) => [name, expect.any(Number)]));
+  expect(alone).toEqual({ ...report, runs: { duckdb: { ...report.runs.duckdb, ...times } } });
+  expect(alone.result).toMatchObject({ rowCount: 200, truncated: maxRows < 200 });
+});
+
+test('a report alone rejects with the fault of a row', async () => {
+  await expect(riffle.report('SELECT 1 / (userid - 150) FROM users', { engines: ['duckdb'] })).rejects.toThrow(
+    QueryError,
+  );
+});
+
 test('a page ends early rather than hold many huge cells', async () => {
   const page = await (await riffle.query("SELECT repeat('x', 3000000) FROM users WHERE userid <= 5")).page(0, 5);
   expect([page.rows.length, page.truncated]).toEqual([3, true]);

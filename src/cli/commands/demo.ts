@@ -23,7 +23,7 @@ async function showDemo(riffle: Riffle, engines: EngineFlags['engine'], run: Com
   const missing = new Set<string>();
   for (const { title, sql } of DEMO.queries) {
     await print(`${paint(['bold', 'inverse'], ` ${title} `)}\n${sql}\n\n`);
-    const { report } = await riffle.compare(sql, { ...run, engines, maxRows: 6 });
+    const report = await riffle.report(sql, { ...run, engines, maxRows: 6 });
     for (const name of Object.keys(report.unavailable ?? {})) missing.add(name);
     process.exitCode ||= exitStatusOfReport(report);
     await print(`${await reportText({ ...report, unavailable: {} }, paint)}\n`);

@@ -5,7 +5,7 @@ import { readCount, readRows, storeRows } from '../output/rows.ts';
 import type { Bench, Side } from './side.ts';
 
 const SAMPLE_ROWS = 5;
-const SAMPLE_BYTES = 2 ** 20;
+const SAMPLE_CHARACTERS = 2 ** 20;
 const FLOAT_TOLERANCE = 1e-6;
 const MAX_COLUMNS_LEFT_OUT = 50;
 
@@ -85,7 +85,7 @@ function dropNoisyPairs(
 async function rowsOnlyOn({ workspace, columns }: Bench, side: 1 | -1): Promise<Difference['only'][number]> {
   const rows = `FROM unmatched WHERE side = ${side}`;
   // Sorted, so that the two samples tend to show the same keys.
-  const sample = await readRows(workspace, columns, `${rows} ORDER BY ALL LIMIT ${SAMPLE_ROWS}`, SAMPLE_BYTES);
+  const sample = await readRows(workspace, columns, `${rows} ORDER BY ALL LIMIT ${SAMPLE_ROWS}`, SAMPLE_CHARACTERS);
   return { count: await readCount(workspace, `SELECT count(*) ${rows}`), sample };
 }
 

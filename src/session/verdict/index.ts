@@ -12,6 +12,11 @@ export type Outcome = Readonly<{ name: string; side?: Side; error?: RiffleError 
 
 export const blamesQuery = (error: unknown) => error instanceof QueryError || error instanceof InputError;
 
+export const unopposed = (engine: string): Verdict => ({
+  status: 'agree',
+  cause: `Only ${engine} ran, so there was nothing to compare.`,
+});
+
 /** Judges the outcomes of one query, of which at least one has rows. */
 export async function verdictOf(outcomes: readonly Outcome[], query: Query, workspace: Workspace): Promise<Verdict> {
   const sides = outcomes.flatMap(({ side }) => side ?? []);
@@ -34,8 +39,7 @@ export async function verdictOf(outcomes: readonly Outcome[], query: Query, work
 }
 
 async function verdictOnRows(sides: readonly Side[], query: Query, workspace: Workspace): Promise<Verdict> {
-  if (sides.length < 2)
-    return { status: 'agree', cause: `Only ${sides[0]?.name} ran, so there was nothing to compare.` };
+  if (sides.length < 2) return unopposed(sides[0]?.name ?? '');
   const { Judge } = await import('./judge.ts');
   return new Judge(query, workspace).verdictOn(sides).catch((error) => Promise.reject(fromDuckDb(error)));
 }
