@@ -37,7 +37,7 @@ test.each([
   ['SELECT 1 UNION ^SELECT 1, 2', 'column-count', /2 columns/],
   ['SELECT (^SELECT 1, 2)', 'column-count', /one column/],
   ['SELECT ^300Y', 'invalid-literal', /tinyint/],
-  ['SELECT ^:day', 'missing-parameter', /--param day=/],
+  ['SELECT ^:day', 'missing-parameter', /Given: none/],
   ['^SELCT 1', 'unsupported', /Did you mean "SELECT"/],
   ['SELECT id FORM ^people', 'syntax', /Did you mean "FROM"/],
   ["SELECT '😀',\n  ^'open", 'syntax', /never closed/],

@@ -60,7 +60,7 @@ export function bindValue({ value }: ValueNode, parameters: Parameters): Literal
 function parameterLiteral(name: string, parameters: Parameters): Literal {
   const value = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
   if (value) return value;
-  const hint = spellingHint(name, Object.keys(parameters), `Pass it, as with --param ${name}=VALUE. Given`);
+  const hint = spellingHint(name, Object.keys(parameters), 'Pass a value under that name. Given');
   throw invalid('missing-parameter', `The parameter :${name} has no value.`, undefined, hint);
 }
 
