@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readlink, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { EngineError } from '../core/errors.ts';
 import { cachePath, packagePath } from '../core/paths.ts';
 import { HADOOP_VERSION, hadoopArtifact } from './hadoop.ts';
 import { localConfDir, siteXml } from './hadoop-conf.ts';
@@ -40,6 +41,7 @@ export function yarnServer(): Server {
     address: `hdfs://${LOOPBACK}:${PORTS.nameNode}`,
     ports: [...Object.values(PORTS), ...NODE_MANAGERS.flatMap((ports) => Object.values(ports))],
     async prepare(runtime) {
+      await requireNoQuote(folder);
       const work = await mkdtemp(join(tmpdir(), 'riffle-yarn-'));
       await symlink(work, workLink);
       return prepareCluster(folder, work, runtime);
@@ -51,6 +53,13 @@ export function yarnServer(): Server {
       await rm(workLink, { force: true });
     },
   };
+}
+
+/** HDFS puts the real path of its storage between single quotes in a shell command. */
+async function requireNoQuote(folder: string): Promise<void> {
+  if (!(await realpath(folder)).includes("'")) return;
+  const message = `HDFS cannot keep its data in ${folder}, because the path holds an apostrophe.`;
+  throw new EngineError({ code: 'cache-path', message, hint: 'Set RIFFLE_CACHE_DIR to another folder.' });
 }
 
 /** YARN pastes paths into shell commands unquoted, so containers reach everything through links in `work`. */

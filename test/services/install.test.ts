@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { install } from '../../src/services/install.ts';
 import { findJava } from '../../src/services/java.ts';
 import { Services } from '../../src/services/manage.ts';
 import { releaseFolder } from '../../src/services/release.ts';
+import { yarnServer } from '../../src/services/yarn.ts';
 import { isolate, useStandInJava, writeProgram } from './support.ts';
 
 const release = { name: 'toy', title: 'Toy', version: '1', newestJava: 21, artifacts: ['a:b:1'] };
@@ -83,6 +84,13 @@ test('a Connect address needs no installation, and its token is not shown', asyn
   expect(await services.up(['spark'])).toEqual([
     { name: 'spark', state: 'external', address: 'sc://spark.example:443' },
   ]);
+});
+
+test('HDFS refuses a cache path that would break its shell commands', async () => {
+  isolate();
+  const server = yarnServer();
+  mkdirSync(server.folder, { recursive: true });
+  await expect(server.prepare({ java, jars: '' })).rejects.toThrow('the path holds an apostrophe');
 });
 
 test('a misspelt name stops the command before it starts anything', async () => {
