@@ -55,7 +55,7 @@ export class Runs {
   #perform(run: Run, request: RunRequest, call: Call) {
     run.update({ state: 'running' });
     const keep = { file: run.file, maxBytes: this.#limits.keptBytes };
-    return call('compare', { ...request, keep }, (progress) => run.update({ progress }));
+    return call('reportAndKeep', { ...request, keep }, (progress) => run.update({ progress }));
   }
 
   #finish(run: Run, outcome: Partial<Run['status']>, savedBytes = 0): void {

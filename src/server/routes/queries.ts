@@ -9,9 +9,7 @@ const consumes = ['application/json', 'application/x-www-form-urlencoded'];
 /** The routes that answer when their work is done. */
 export function addQueryRoutes(app: App, scheduler: Scheduler): void {
   const compare = (request: RunRequest, reply: FastifyReply) =>
-    scheduler.add(laneFor(request.engines), whileConnected(reply), async (call) => {
-      return (await call('compare', request)).report;
-    });
+    scheduler.add(laneFor(request.engines), whileConnected(reply), (call) => call('report', request));
   const reporting = { consumes, response: { 200: replies.report } };
 
   app.post(

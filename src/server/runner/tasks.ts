@@ -38,11 +38,17 @@ export class Tasks {
     await this.#riffle.check('SELECT 1', context);
   }
 
-  /** `savedBytes` is given if the full result was kept. */
-  compare({ engines, maxRows, keep, ...job }: RunRequest & Readonly<{ keep?: Keep }>, context: TaskContext) {
+  report({ engines, maxRows, ...job }: RunRequest, context: TaskContext) {
+    return this.#withStatement(job, context, (statement) =>
+      this.#riffle.report(statement, { ...context, engines, maxRows }),
+    );
+  }
+
+  /** Also saves the full result. There is no `savedBytes` if it is too large to keep. */
+  reportAndKeep({ engines, maxRows, keep, ...job }: RunRequest & Readonly<{ keep: Keep }>, context: TaskContext) {
     return this.#withStatement(job, context, async (statement) => {
       const { report, result } = await this.#riffle.compare(statement, { ...context, engines, maxRows });
-      return closing(result, async () => ({ report, savedBytes: keep && (await save(result, keep)) }));
+      return closing(result, async () => ({ report, savedBytes: await save(result, keep) }));
     });
   }
 
