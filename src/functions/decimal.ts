@@ -3,7 +3,7 @@ import { as, bind, each, raise, reduce, type Sql, share, shareAll, tryAs } from 
 import { pointed } from './literals.ts';
 
 /** DuckDB keeps decimals of up to this many digits in 64 bits, and does not widen results past it by itself. */
-const NARROW_DIGITS = 18;
+export const NARROW_DIGITS = 18;
 const INTEGER_DIGITS: Partial<Record<SqlType, number>> = { tinyint: 3, smallint: 5, int: 10, bigint: 20 };
 
 /** The decimal type that holds every value of an exact type. */
@@ -125,8 +125,33 @@ function product(a: Typed, b: Typed, type: SqlType): string {
   return bySize(estimate, MAX_PRECISION - scale, scale > MAX_PRECISION ? slow : plain, type, slow);
 }
 
-/** `a / b` rounded half up to any decimal type. The divisor is not zero. */
+/** Digits per step of a long division in 64 bits, which is also the most that its divisor may have. */
+const STEP = 9;
+
+/** `a / b` rounded half up to any decimal type. The divisor is not zero. DuckDB's 128-bit division is slow. */
 export function quotient(a: Typed, b: Typed, type: SqlType): string {
+  const shift = digits(type).scale + digits(b.type).scale - digits(a.type).scale;
+  const general = generalQuotient(a, b, type);
+  if (shift < 0 || shift > 3 * STEP || digits(a.type).precision + shift <= NARROW_DIGITS) return general;
+  // A double holds up to 15 digits exactly.
+  const [n, d] = [a, b].map((value) => `${magnitude(value)} * 1e${digits(value.type).scale}`);
+  const small = bind(`[${as(`${n}`, 'bigint')}, ${as(`${d}`, 'bigint')}]`, (pair) => {
+    const divisor = `${pair}[2]`;
+    let [result, rest] = [`CAST(${pair}[1] // ${divisor} AS HUGEINT)`, `${pair}[1] % ${divisor}`];
+    for (let left = shift; left > 0; left -= STEP) {
+      const factor = 10 ** Math.min(left, STEP);
+      [result, rest] = [
+        `(${result} * ${factor} + ${rest} * ${factor} // ${divisor})`,
+        `${rest} * ${factor} % ${divisor}`,
+      ];
+    }
+    return `${result} + ${as(`${rest} * 2 >= ${divisor}`, 'int')}`;
+  });
+  const isSmall = `${n} < 1e${Math.min(14, MAX_PRECISION - 1 - shift)} AND ${d} < 1e${STEP}`;
+  return `CASE WHEN ${isSmall} THEN ${scaled(`(${small}) * (sign(${a}) * sign(${b}))`, type)} ELSE ${general} END`;
+}
+
+function generalQuotient(a: Typed, b: Typed, type: SqlType): string {
   const shift = digits(type).scale + digits(b.type).scale - digits(a.type).scale;
   const needed = Math.max(digits(a.type).precision + shift, digits(b.type).precision);
   const storage = needed <= NARROW_DIGITS ? 'BIGINT' : 'HUGEINT';

@@ -1,5 +1,5 @@
 import type { Cell, SqlType } from '../core/types.ts';
-import type { Expr } from '../plan/expr.ts';
+import type { Call, Expr } from '../plan/expr.ts';
 
 export type Dialect = 'duckdb' | 'spark';
 
@@ -53,10 +53,14 @@ export type Scalar = Described &
     overload?: (args: Arguments<Expr>, rewriter: Rewriter) => Expr | undefined;
     /** Set unless a NULL in any argument makes the result NULL. */
     handlesNull?: true;
+    /** Set if an argument must not be evaluated until it is needed. The rendering then repeats none unshared. */
+    lazy?: true;
     /** Whether some row could make it raise an error. */
     fails?: true | ((args: Arguments<Expr>, type: SqlType) => boolean);
     /** May throw a refusal, which then happens when the query is compiled. */
     duckdb: Rendering;
+    /** Wraps the DuckDB rendering in a faster way for common values, which may look inside the arguments. */
+    shortcut?: (call: Call, general: string) => string;
     /** By default, Spark's function of the same name. */
     spark?: Rendering;
   }>;

@@ -33,28 +33,35 @@ const SHORT_SQL = 120;
 let namesInScope = 0;
 
 /**
- * Lets `body` use values many times without the SQL growing with each use. A long value that is repeated is
- * evaluated once, ahead of `body`, as the argument of a lambda.
+ * Lets `body` use values many times without the SQL growing with each use: a long value that is repeated is evaluated
+ * once, as the argument of a lambda. So is one that `body` would put inside a lambda of its own, because DuckDB's
+ * planning time doubles with each lambda around an expression. `fixed` marks values that must stay in place.
  */
 export function shareAll(values: readonly string[], body: (values: string[]) => string, fixed?: boolean[]): string {
   const isLong = values.map((value, i) => value.length > SHORT_SQL && !fixed?.[i]);
   if (!isLong.includes(true)) return body([...values]);
-  return withNames(values.length, (names) => {
-    const draft = body(values.map((value, i) => (isLong[i] ? `${names[i]}` : value)));
+  return withNames(1, ([name]) => {
+    const fields = values.map((_, i) => `${name}.a${i}`);
+    const draft = body(fields);
     const uses = new Map<string, number>();
-    for (const [name] of draft.matchAll(/\bv\d+\b/g)) uses.set(name, (uses.get(name) ?? 0) + 1);
-    const isBound = names.map((name, i) => isLong[i] && (uses.get(name) ?? 0) > 1);
-    const inner = body(values.map((value, i) => (isBound[i] ? `${names[i]}` : value)));
-    return values.reduce((sql, value, i) => (isBound[i] ? lambda(value, `${names[i]}`, sql) : sql), inner);
+    for (const [field] of draft.matchAll(/\bv\d+\.a\d+/g)) uses.set(field, (uses.get(field) ?? 0) + 1);
+    const needsLambda = draft.includes('lambda ') || fields.some((field, i) => isLong[i] && (uses.get(field) ?? 0) > 1);
+    if (!needsLambda) return body([...values]);
+    const members = values.flatMap((value, i) => (isLong[i] ? `a${i}: ${value}` : []));
+    return lambda(
+      `{${members.join(', ')}}`,
+      `${name}`,
+      body(values.map((value, i) => (isLong[i] ? `${fields[i]}` : value))),
+    );
   });
 }
 
 export const share = (value: Sql, body: (value: string) => string) =>
-  shareAll([`${value}`], ([shared]) => body(`${shared}`));
+  `${value}`.length > SHORT_SQL ? bind(value, body) : body(`${value}`);
 
-/** Evaluates `value` exactly once, outside `body`: for costly values, and for those that `TRY` must not cover. */
+/** Evaluates a costly value exactly once, however often `body` uses it. */
 export const bind = (value: Sql, body: (name: string) => string) =>
-  /^\w+$/.test(`${value}`) ? body(`${value}`) : withNames(1, ([name]) => lambda(value, `${name}`, body(`${name}`)));
+  /^[\w.]+$/.test(`${value}`) ? body(`${value}`) : withNames(1, ([name]) => lambda(value, `${name}`, body(`${name}`)));
 
 /** Applies `body` to each element of a list. */
 export const each = (list: Sql, body: (element: string) => string) =>

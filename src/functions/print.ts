@@ -32,15 +32,16 @@ export function exprSql(expr: Expr, dialect: Dialect): string {
     const printed = operands(args, dialect);
     return scalarOf(name).spark?.(printed, type) ?? `${name}(${printed.join(', ')})`;
   }
-  return shareAll(
+  const general = shareAll(
     args.map((arg) => exprSql(arg, dialect)),
     (shared) =>
       callSql(
         expr,
         args.map((arg, i) => operand(arg, `${shared[i]}`)),
       ),
-    args.map((arg) => knownValue(arg) !== undefined),
+    args.map((arg) => scalarOf(name).lazy === true || knownValue(arg) !== undefined),
   );
+  return scalarOf(name).shortcut?.(expr, general) ?? general;
 }
 
 function foldSql({ name, args, column }: Measure | WindowCall, fold: Fold, dialect: Dialect): string {

@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { Riffle } from '../../src/index.ts';
 import { openOracle, SMALL_DATA } from '../differential/oracle.ts';
 import { outcomeOn, runQueries } from '../differential/run.ts';
+import { EDGES } from '../functions/edges.ts';
 import { checkExamples, EXAMPLES, SAMPLE, writeSample } from '../functions/examples.ts';
 
 const sample = writeSample();
@@ -31,6 +32,13 @@ describe.each(batches)('%s', (_, examples) => {
   test("holds, with the same types, in Spark's own SQL", async () => {
     const types = await checkExamples(examples, (sql) => outcomeOn(riffle, 'duckdb', sql));
     expect(await checkExamples(examples, (sql) => oracle.ask(sql, setup))).toEqual(types);
+  });
+});
+
+test("the values that the unit tests expect at the edges are Spark's", async () => {
+  expect(await oracle.ask(`SELECT ${EDGES.map(([sql]) => sql)} FROM t WHERE id = 1`, setup)).toEqual({
+    types: EDGES.map(([, , type]) => type),
+    rows: [EDGES.map(([, gives]) => gives)],
   });
 });
 

@@ -193,7 +193,7 @@ export const EDGE_EXPRESSIONS = [
   ...quoted(['$', '$.a', '$.a.b', '$.a.b[1]', '$.a[0]', '$[1].a', "$['a b']"], 'get_json_object({json}, @)'),
   ...over('PROTOCOL AUTHORITY USERINFO HOST PATH FILE QUERY REF host', "try_parse_url({url}, '@')"),
   ...lines(r`
-    ~{tiny}; {bool} AND {bool}; {bool} OR {bool}; NOT {bool}; {n} <> 0 AND 10 / a > 1; {n} = 0 OR 10 / a > 1; {double} <=> {double}
+    {money} * (1 - {money}) * (1 + {fraction}); {long} * {money} + {d20}; {d18} * {d18} - {int}; round({d20}, 2); ~{tiny}; {bool} AND {bool}; {bool} OR {bool}; NOT {bool}; {n} <> 0 AND 10 / a > 1; {n} = 0 OR 10 / a > 1; {double} <=> {double}
     {int} IN ({long}, {money}); {n} IN ('1', 2); {double} IN (0, double('NaN')); {n} BETWEEN {n} AND {money}; {money} * CAST(2 AS BIGINT)
     if({bool}, {int}, {money}); CASE {n} WHEN 1 THEN 'a' WHEN 2 THEN NULL END; nvl2({n}, {money}, 1); nullifzero({money}); zeroifnull({double})
     '1' + '2'; NULL + NULL; -{number}; {number} / 2; {number} * 1.5; {number} DIV 2; round({number}, 1); round({double}, 10); round({money}, 5)

@@ -1,4 +1,12 @@
-import { isDecimal, isFloating, isInteger, type SqlType } from '../../core/types.ts';
+import {
+  type DecimalType,
+  decimal,
+  digitsOf,
+  isDecimal,
+  isFloating,
+  isInteger,
+  type SqlType,
+} from '../../core/types.ts';
 import { as, bind, raise, type Sql, tryAs } from '../duckdb.ts';
 
 const BLANKS = String.raw`[\x00-\x20\x7f]*`;
@@ -45,6 +53,15 @@ export function withoutExponent(number: Sql): string {
   return `CASE WHEN contains(lower(${number}), 'e') THEN ${expanded} ELSE ${number} END`;
 }
 
+/** DuckDB reads a wide decimal many times more slowly than a narrow one. */
+function decimalNumber(text: Sql, type: DecimalType): string {
+  const { precision, scale } = digitsOf(type);
+  const general = tryAs(bind(matched(text, `(${NUMBER})`), withoutExponent), type);
+  if (scale >= 16) return general;
+  const plain = tryAs(tryAs(text, decimal(Math.min(precision, 18), scale)), type);
+  return `CASE WHEN regexp_full_match(${text}, '-?\\d{1,${17 - scale}}(?:\\.\\d+)?') THEN ${plain} ELSE ${general} END`;
+}
+
 const or = (part: string, fallback: string) => `CASE WHEN ${part} = '' THEN '${fallback}' ELSE ${part} END`;
 const dayOf = (p: string) => `ltrim(${p}.y, '+') || '-' || ${or(`${p}.m`, '1')} || '-' || ${or(`${p}.d`, '1')}`;
 
@@ -78,9 +95,10 @@ function timestamp(text: Sql): string {
 /** Reads text with the spellings that Spark accepts. Gives NULL for any other. */
 export function fromText(text: Sql, type: SqlType): string {
   if (isInteger(type)) return canonicalOr(text, type, tryAs(matched(text, String.raw`([+-]?\d+)`), type));
-  if (isDecimal(type)) return canonicalOr(text, type, tryAs(bind(matched(text, `(${NUMBER})`), withoutExponent), type));
+  if (isDecimal(type)) return decimalNumber(text, type);
   if (isFloating(type)) return floating(text, type);
-  if (type === 'date') return canonicalOr(text, type, date(text), `strlen(${text}) = 10`);
+  if (type === 'date')
+    return canonicalOr(`${text}[:10]`, type, date(text), `(${text} LIKE '____-__-__' OR ${text} LIKE '____-__-__ %')`);
   if (type === 'timestamp') return canonicalOr(text, type, timestamp(text), `${text} LIKE '____-__-__ __:%'`);
   const word = `lower(${matched(text, String.raw`(\w+)`)})`;
   return `CASE WHEN ${word} IN ('t', 'true', 'y', 'yes', '1') THEN TRUE WHEN ${word} IN ('f', 'false', 'n', 'no', '0') THEN FALSE END`;

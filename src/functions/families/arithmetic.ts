@@ -11,6 +11,7 @@ import {
   typed,
   wholeQuotient,
 } from '../decimal.ts';
+import { inNarrowDecimals } from '../decimal-shortcuts.ts';
 import { type Arguments, firstType, infix, type Operand, type Rendering, type Scalar } from '../definition.ts';
 import { as, raise, type Sql, share, tryAs } from '../duckdb.ts';
 import { typeMismatch } from '../faults.ts';
@@ -56,6 +57,7 @@ const operator = (name: '+' | '-' | '*', summary: string, examples: Scalar['exam
   returns: resultOf(name),
   fails: (args) => overflows(name, args),
   duckdb: ([a, b], type) => (isDecimal(type) ? decimalArithmetic(name, a, b) : `(${a} ${name} ${b})`),
+  shortcut: inNarrowDecimals,
   spark: infix(name),
 });
 

@@ -44,6 +44,7 @@ export const conditional: (Scalar | Shorthand)[] = [
     coerce: coerceBranches,
     returns: ([, value]) => value.type,
     handlesNull: true,
+    lazy: true,
     duckdb: branches,
     spark: branches,
   },
@@ -62,6 +63,7 @@ export const conditional: (Scalar | Shorthand)[] = [
     takes: { first: 'same', '...others': 'same' },
     returns: firstType,
     handlesNull: true,
+    lazy: true,
     duckdb: native('coalesce'),
   },
   {

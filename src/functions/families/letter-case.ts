@@ -44,6 +44,12 @@ function capitalised(word: string): string {
   return `${initial} || substring(${lower(word)}, CASE WHEN ${first} = 'İ' THEN 3 ELSE 2 END)`;
 }
 
+function initcap(text: Sql): string {
+  const words = (change: (word: string) => string) =>
+    bind(each(`string_split(${text}, ' ')`, change), (list) => joined(list, ' '));
+  return `CASE WHEN ${isAscii(text)} THEN ${words((word) => `upper(${word}[1]) || lower(${word}[2:])`)} ELSE ${words(capitalised)} END`;
+}
+
 const conversion = (
   name: string,
   summary: string,
@@ -65,6 +71,6 @@ export const letterCase: Scalar[] = [
     'initcap',
     'With a capital at the start and after each space, and small letters elsewhere.',
     { "initcap('éMILE o-neil')": 'Émile O-neil' },
-    (text) => bind(each(`string_split(${text}, ' ')`, capitalised), (words) => joined(words, ' ')),
+    initcap,
   ),
 ];

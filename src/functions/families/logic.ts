@@ -31,7 +31,9 @@ const shortCircuit =
       else {
         const guarded = (earlier: string) =>
           `(${earlier} ${operator} CASE WHEN ${decides}${earlier} THEN ${decided} ELSE ${arg} END)`;
-        terms = [share(`(${terms.join(` ${operator} `)})`, guarded)];
+        const earlier = `(${terms.join(` ${operator} `)})`;
+        // Repeating the shorter side, or putting it inside the lambda, keeps deep nests from doubling at each level.
+        terms = [earlier.length > `${arg}`.length ? share(earlier, guarded) : guarded(earlier)];
       }
     }
     return `(${terms.join(` ${operator} `)})`;
@@ -45,6 +47,7 @@ const connective = (operator: 'AND' | 'OR', summary: string, examples: Scalar['e
   takes: { a: 'boolean', '...others': 'boolean' },
   returns: 'boolean',
   handlesNull: true,
+  lazy: true,
   duckdb: shortCircuit(operator),
   spark: infix(operator),
 });

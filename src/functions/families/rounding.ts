@@ -2,7 +2,17 @@ import { decimal, isDecimal, isFloating, isInteger, type SqlType } from '../../c
 import { type Expr, literal } from '../../plan/expr.ts';
 import { castTo } from '../casts/cast.ts';
 import { castSql } from '../casts/convert.ts';
-import { bounded, decimalFor, digits, powerOfTen, scaled, type Typed, typed, unscaled } from '../decimal.ts';
+import {
+  bounded,
+  decimalFor,
+  digits,
+  NARROW_DIGITS,
+  powerOfTen,
+  scaled,
+  type Typed,
+  typed,
+  unscaled,
+} from '../decimal.ts';
 import type { Arguments, Operand, Rendering, Scalar } from '../definition.ts';
 import { as, bind, raise, type Sql, share, tryAs } from '../duckdb.ts';
 import { unsupported } from '../faults.ts';
@@ -44,7 +54,13 @@ const ADJUSTMENTS: Record<Mode, (quotient: string, rest: string, unit: string) =
 export function roundExact(value: Typed, places: number, mode: Mode, type: SqlType): string {
   const dropped = digits(value.type).scale - places;
   if (dropped <= 0) return as(`${value}`, type);
-  if (mode === 'round' && places >= 0) return as(`round(${value}, ${places})`, type);
+  if (mode === 'round' && places >= 0) {
+    const { precision, scale } = digits(value.type);
+    const rounded = (x: Sql) => as(`round(${x}, ${places})`, type);
+    if (precision <= NARROW_DIGITS || scale >= NARROW_DIGITS - 2) return rounded(`${value}`);
+    const isSmall = `abs(${as(`${value}`, 'double')}) < 1e${NARROW_DIGITS - 1 - scale}`;
+    return `CASE WHEN ${isSmall} THEN ${rounded(as(`${value}`, decimal(NARROW_DIGITS, scale)))} ELSE ${rounded(`${value}`)} END`;
+  }
   if (dropped > 38) throw unsupported(`Rounding a ${value.type} to ${places} decimals`);
   const unit = powerOfTen(dropped);
   const units = bind(
