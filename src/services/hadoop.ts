@@ -59,6 +59,10 @@ export function hadoopHome({ hadoop, pathconfig }: Settings): string | undefined
   return around && existsSync(join(around, 'bin', 'hadoop')) ? around : undefined;
 }
 
+/** The Streaming jar that Riffle's own Hadoop runs. */
+export const ownStreamingJar = ({ pathconfig }: Settings) =>
+  resolve(pathconfig?.hadoop_streaming_jar || join(releaseFolder(HADOOP), `hadoop-streaming-${HADOOP_VERSION}.jar`));
+
 /** How to run one of Hadoop's tools; its own arguments go last. Throws, with the fix, if Hadoop is missing. */
 export function hadoopCommand(tool: HadoopTool, settings: Settings, options: LaunchOptions = {}): Command {
   const home = hadoopHome(settings);

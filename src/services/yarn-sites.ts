@@ -73,6 +73,7 @@ export function sites(work: string, capacity: Readonly<{ memoryMb: number; cores
       'yarn.application.classpath': classpath,
       'yarn.nodemanager.hostname': LOOPBACK,
       'yarn.nodemanager.aux-services': 'mapreduce_shuffle',
+      'yarn.nodemanager.env-whitelist': 'JAVA_HOME,HADOOP_HOME,HADOOP_CONF_DIR,PATH,LC_ALL',
       'yarn.nodemanager.resource.memory-mb': capacity.memoryMb,
       'yarn.nodemanager.resource.cpu-vcores': capacity.cores,
       // The JVM and Node both reserve far more address space than they use. Real memory is still checked.

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import pLimit from 'p-limit';
 import type { Settings } from '../../../core/settings.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
+import { hadoopHome, ownStreamingJar } from '../../../services/hadoop.ts';
 import type { HadoopConf } from '../../../services/hadoop-conf.ts';
 import { Hdfs, isHdfs } from '../../../services/hdfs.ts';
 import { hadoopUser } from '../../../services/webhdfs.ts';
@@ -87,6 +88,7 @@ export class ClusterSite implements Site {
       ...this.#connection,
       ...this.#memory.properties,
       ...this.#stagingProperties(),
+      ...this.#clientProperties(folder),
       // What `-files` and `-archives` would set, but those fail on a path that holds a space or a comma.
       tmpfiles: files.map((name) => pathToFileURL(join(folder, name)).href.replaceAll(',', '%2C')).join(','),
       'mapreduce.job.cache.archives': `${archive}#${RUNTIME_LINK}`,
@@ -101,6 +103,19 @@ export class ClusterSite implements Site {
     if (!application) return;
     this.#killed = true;
     await killApplication(application, this.#settings, this.#connection, this.confDir);
+  }
+
+  /** Keeps the client's own files in the job's folder, which is removed even if the client is killed. */
+  #clientProperties(folder: string): Record<string, string> {
+    const framework = 'mapreduce.framework.name';
+    const isOnYarn = (this.#hdfs.conf.properties.get(framework) ?? this.#connection[framework]) === 'yarn';
+    return {
+      'stream.tmpdir': folder,
+      // Streaming would look for its jar at a path that is still percent-encoded.
+      ...(!hadoopHome(this.#settings) && { 'stream.shipped.hadoopstreaming': ownStreamingJar(this.#settings) }),
+      // A cluster of HDFS alone runs tasks in the client.
+      ...(!isOnYarn && { 'mapreduce.cluster.local.dir': 'tmp/local', 'mapreduce.jobtracker.staging.root.dir': folder }),
+    };
   }
 
   /** A killed job leaves its staging files behind, so they go where we remove them. Its history stays findable. */
