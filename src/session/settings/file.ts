@@ -1,24 +1,13 @@
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { isNode, Lexer, LineCounter, Parser, parseDocument } from 'yaml';
+import { isNode, LineCounter, parseDocument } from 'yaml';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { Settings, TableOptions } from '../../core/settings.ts';
+import { isTooDeep, MAX_YAML_DEPTH } from '../../tables/yaml-depth.ts';
 import { readTextFile } from '../text-file.ts';
 import { parseSettings } from './schema.ts';
 
-const MAX_DEPTH = 50;
-
 const refuse = (place: string, fault: string) => new InputError({ code: 'bad-yaml', message: `${place}: ${fault}.` });
-
-/** Building a document recurses, and V8 can abort rather than throw when that uses up the stack. */
-function isTooDeep(text: string): boolean {
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
-    if (parser.stack.length > MAX_DEPTH) return true;
-  }
-  return false;
-}
 
 /** A section with nothing under it, as when its lines are commented out, sets nothing. */
 const withoutBlanks = (given: unknown) =>
@@ -26,7 +15,7 @@ const withoutBlanks = (given: unknown) =>
 
 export async function readSettingsFile(file: string): Promise<Settings> {
   const text = await readTextFile(file);
-  if (isTooDeep(text)) throw refuse(file, `it is nested more than ${MAX_DEPTH} deep`);
+  if (isTooDeep(text)) throw refuse(file, `it is nested more than ${MAX_YAML_DEPTH} deep`);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     schema: 'failsafe',
