@@ -173,6 +173,8 @@ describe.each(STORES)('into a $kind store', ({ newStore }) => {
   test('kill -9 of two collectors and the daily run, at random moments', async () => {
     const [topic, store, events] = [await driver.newTopic(4), newStore(), []];
     await catchUp(topic, store);
+    // Kills are timed by how long the command takes to start, so that they hit work on a slow machine too.
+    const { durationMs: startMs } = await execa(process.execPath, [...collectArgs(topic, store), '--until-caught-up']);
     for (let round = 0; round < ROUNDS; round++) {
       const sent = randomEvents(random, 20_000, 5000);
       events.push(...sent);
@@ -184,7 +186,7 @@ describe.each(STORES)('into a $kind store', ({ newStore }) => {
       ];
       const ends = commands.map(async (args) => {
         const { kill } = launch(args);
-        await sleep(500 + random() * 3000);
+        await sleep(startMs * (1 + random() * 4));
         return kill();
       });
       for (const { signal, exitCode, all } of await Promise.all(ends))

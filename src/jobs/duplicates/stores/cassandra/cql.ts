@@ -45,7 +45,25 @@ export async function inParallel<T>(items: readonly T[], work: (item: T) => Prom
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
-function clientOf({ contactPoints, credentials, tls }: CassandraAddress): cassandra.Client {
+/**
+ * After an outage the driver makes a new object for a node and forgets the old one, whose connection then outlives
+ * `shutdown` and keeps the process from ending. Every such object passes through here, so that we can close them all.
+ */
+class RememberingPolicy extends policies.loadBalancing.RoundRobinPolicy {
+  readonly #hosts = new Set<cassandra.Host>();
+
+  override getDistance(host: cassandra.Host): cassandra.types.distance {
+    this.#hosts.add(host);
+    return super.getDistance(host);
+  }
+
+  async closeHosts(): Promise<void> {
+    const hosts = [...this.#hosts] as (cassandra.Host & { shutdown(): Promise<void> })[];
+    await Promise.all(hosts.map((host) => host.shutdown()));
+  }
+}
+
+function clientOf({ contactPoints, credentials, tls }: CassandraAddress, policy: RememberingPolicy): cassandra.Client {
   const names = contactPoints.map((point) => point.replace(/:\d+$/, ''));
   // The driver connects by number, so a certificate for a name in the address is good too.
   const checkIdentity = (host: string, certificate: PeerCertificate) =>
@@ -57,7 +75,7 @@ function clientOf({ contactPoints, credentials, tls }: CassandraAddress): cassan
     credentials,
     sslOptions: tls && { ...tlsOptions(tls), checkServerIdentity: checkIdentity },
     policies: {
-      loadBalancing: new policies.loadBalancing.TokenAwarePolicy(new policies.loadBalancing.RoundRobinPolicy()),
+      loadBalancing: new policies.loadBalancing.TokenAwarePolicy(policy),
       reconnection: new policies.reconnection.ConstantReconnectionPolicy(500),
       // A node that was killed may have lost rows that it acknowledged, so retrying only the last write is not enough.
       retry: new policies.retry.FallthroughRetryPolicy(),
@@ -72,12 +90,13 @@ export class Cql {
   readonly keyspace: string;
   /** The address without its secrets. */
   readonly where: string;
+  readonly #policy = new RememberingPolicy();
   readonly #client: cassandra.Client;
 
   constructor(address: CassandraAddress) {
     this.keyspace = address.keyspace;
     this.where = `cassandra://${address.contactPoints.join(',')}/${address.keyspace}`;
-    this.#client = clientOf(address);
+    this.#client = clientOf(address, this.#policy);
   }
 
   table(name: string): string {
@@ -122,8 +141,9 @@ export class Cql {
     return nodes;
   }
 
-  close(): Promise<void> {
-    return this.#client.shutdown();
+  async close(): Promise<void> {
+    await this.#client.shutdown();
+    await this.#policy.closeHosts();
   }
 
   async #call<T>(request: () => Promise<T>): Promise<T> {
