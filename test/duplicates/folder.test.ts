@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { duplicates, Riffle } from '../../src/index.ts';
+import { commit, Loader } from '../../src/jobs/duplicates/collector/loader.ts';
 import { Commit } from '../../src/jobs/duplicates/stores/folder/commit.ts';
 import { CommitLog } from '../../src/jobs/duplicates/stores/folder/commit-log.ts';
 import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 import { unseal } from '../../src/jobs/duplicates/stores/versioned.ts';
 import { storeSuite } from './store-suite.ts';
-import { expectStored, LAST_DAY, put, randomEvents, SEED, seeded, withStore } from './support.ts';
+import { expectStored, LAST_DAY, put, randomEvents, SEED, seeded, sliceOf, withStore } from './support.ts';
 
 const root = mkdtempSync(join(tmpdir(), 'folder-store-'));
 const riffle = new Riffle();
@@ -92,4 +93,32 @@ test('a damaged commit file is refused, or else read as it was written', async (
     ),
     { seed: SEED, numRuns: 2000 },
   );
+});
+
+test('writers of different topics commit and merge side by side, while the daily run goes on', async () => {
+  const [store, events] = [newStore(), randomEvents(seeded(SEED), 60, 3)];
+  await put(store);
+  const write = (writer) =>
+    withStore(store, async (open) => {
+      const topic = { id: `topic-${writer}`, name: `topic-${writer}` };
+      const start = { topic: topic.name, topicId: topic.id, partition: 0, first: 0, next: 0, events: 0 };
+      await commit(await open.append(topic), [{ from: undefined, to: start }]);
+      const loader = new Loader(open, topic, [start], () => {});
+      for (const [offset, event] of events.slice(20 * writer, 20 * writer + 20).entries()) {
+        await loader.add(sliceOf(offset, [event]));
+        await loader.flush();
+        if (offset % 8 === writer) await (await duplicates(riffle, { store }, { date: LAST_DAY })).close();
+      }
+    });
+  await Promise.all([0, 1, 2].map(write));
+  await expectStored(riffle, store, events);
+});
+
+test('a copy of a store is another store to its collectors', async () => {
+  const [store, copy] = [newStore(), newStore()];
+  await put(store);
+  cpSync(store, copy, { recursive: true });
+  const idOf = (address) => withStore(address, async ({ id }) => id);
+  expect(await idOf(`${store}/.`)).toBe(await idOf(store));
+  expect(await idOf(copy)).not.toBe(await idOf(store));
 });

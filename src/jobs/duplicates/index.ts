@@ -2,13 +2,11 @@
 import type { Result } from '../../session/result.ts';
 import type { QueryOptions, Riffle } from '../../session/riffle.ts';
 import type { RunOptions } from '../../session/run.ts';
-import type { CollectOptions } from './collector/collect.ts';
-import type { Stored } from './collector/loader.ts';
 import type { DuplicatesOptions, Prepared } from './from-store.ts';
+import type { CollectOptions, Stored } from './options.ts';
 import { duplicatesStatement, type EventFiles } from './statements.ts';
 
-export type { CollectProgress } from './collector/meter.ts';
-export type { SaslMechanism } from './kafka/library.ts';
+export type { CollectProgress, SaslMechanism } from './options.ts';
 export type { CountOptions } from './period.ts';
 export { type CollectOptions, type DuplicatesOptions, duplicatesStatement, type Prepared, type Stored };
 

@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import { InputError, messageOf } from '../../core/errors.ts';
-
-/** PEM files: the authority that signed the server's certificate, and the client's own certificate and key. */
-export type TlsFiles = Readonly<{ caFile?: string; certFile?: string; keyFile?: string }>;
+import type { TlsFiles } from './options.ts';
 
 export function readPem(path: string | undefined): string | undefined {
   try {

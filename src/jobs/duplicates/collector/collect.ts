@@ -1,37 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../../core/errors.ts';
-import type { EngineName, Settings } from '../../../core/settings.ts';
 import { storeFailure, Unavailable } from '../errors.ts';
-import type { KafkaAccess } from '../kafka/library.ts';
 import { TopicReader } from '../kafka/topic-reader.ts';
+import type { CollectOptions, Stored } from '../options.ts';
 import { openStore } from '../stores/open.ts';
 import type { Store } from '../stores/store.ts';
 import { DirectFeeder } from './direct.ts';
-import { Loader, Overtaken, type Stored } from './loader.ts';
-import { type CollectProgress, Meter } from './meter.ts';
+import { Loader, Overtaken } from './loader.ts';
+import { Meter } from './meter.ts';
 import { type Feeder, unfinished } from './round.ts';
 import { findStart } from './start.ts';
-
-export type CollectOptions = KafkaAccess &
-  Readonly<{
-    topic: string;
-    /** A folder, or `cassandra://HOST:PORT/KEYSPACE`. What is missing is created. */
-    store: string;
-    /** Stops once the store has all that the topic held at the start. */
-    untilCaughtUp?: boolean;
-    /** Goes on past messages that Kafka has deleted by the time it starts. A later gap still stops it. */
-    acceptGap?: boolean;
-    /** `duckdb`, the default, collects in this process; `spark` as a Structured Streaming query. */
-    engine?: EngineName;
-    spark?: Settings['spark'];
-    /** For Spark's checkpoint: a folder that both Spark and Riffle can use. By default, in the user's cache folder. */
-    checkpoint?: string;
-    /** Commits what has been read and stops. That rejects with the signal's reason only under `untilCaughtUp`. */
-    signal?: AbortSignal;
-    onProgress?: (progress: CollectProgress) => void;
-    /** Things that an operator should know, such as a server being down. */
-    onNotice?: (text: string) => void;
-  }>;
 
 /** How long a run that is meant to end waits for a server. One that follows the topic waits for ever. */
 const PATIENCE_MS = 300_000;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KafkaAccess } from '../kafka/library.ts';
 import { slicesOf } from '../kafka/record-batches.ts';
 import { Share } from '../kafka/share.ts';
+import type { KafkaAccess } from '../options.ts';
 import { type Feeder, hasChanged, type Round, unfinished } from './round.ts';
 
 const IDLE_WAIT_MS = 300;

@@ -1,4 +1,5 @@
 import { present } from '../../../core/errors.ts';
+import type { Stored } from '../options.ts';
 import type { Slice } from '../slice.ts';
 import type { Append, Move, Position, Store, TopicName } from '../stores/store.ts';
 
@@ -8,8 +9,6 @@ const COMMIT_BYTES = 32 << 20;
 
 /** Another collector stored these messages first. */
 export class Overtaken extends Error {}
-
-export type Stored = Readonly<{ events: number; deadLetters: number }>;
 
 type Pending = { append: Append; moves: Map<number, Move>; bytes: number; events: number; deadLetters: number };
 

@@ -1,17 +1,4 @@
-import type { Progress } from '../../../core/report.ts';
-import type { Stored } from './loader.ts';
-
-/** `events` and `deadLetters` are what this collector has committed. */
-export type CollectStatus = Stored &
-  Readonly<{
-    /** Messages a second, since the status before. */
-    rate: number;
-    /** Offsets that Kafka has and this collector has not read, in its partitions. */
-    lag: number;
-    partitions: readonly number[];
-  }>;
-
-export type CollectProgress = Progress & CollectStatus;
+import type { CollectProgress, Stored } from '../options.ts';
 
 const REPORT_MS = 2000;
 const count = (value: number) => Math.round(value).toLocaleString('en-US');

@@ -1,4 +1,4 @@
-import type { KafkaAccess } from '../kafka/library.ts';
+import type { KafkaAccess } from '../options.ts';
 import { readPem } from '../tls.ts';
 import type { Offsets } from './spark-checkpoint.ts';
 

@@ -2,18 +2,15 @@ import { join, resolve } from 'node:path';
 import type { DuckDBBlobValue } from '@duckdb/node-api';
 import { EngineError, messageOf } from '../../../core/errors.ts';
 import { cachePath } from '../../../core/paths.ts';
-import type { Settings } from '../../../core/settings.ts';
 import { Frame, SparkSession, SparkStream } from '../../../engines/spark/client.ts';
 import { Unavailable } from '../errors.ts';
-import type { KafkaAccess } from '../kafka/library.ts';
+import type { CollectOptions } from '../options.ts';
 import { Slice } from '../slice.ts';
 import { readParquet } from '../stores/parquet.ts';
 import type { Store } from '../stores/store.ts';
 import { type Feeder, hasChanged, type Round, unfinished } from './round.ts';
 import { Checkpoint, type SparkBatch } from './spark-checkpoint.ts';
 import { sourceOptions } from './spark-options.ts';
-
-type SparkOptions = KafkaAccess & Readonly<{ spark?: Settings['spark']; checkpoint?: string }>;
 
 const POLL_MS = 250;
 const REPORT_MS = 2000;
@@ -28,17 +25,17 @@ const KAFKA_TROUBLE =
  * They enter the store by the same loader as those that we fetch ourselves, so both ways judge a message alike.
  */
 export class SparkFeeder implements Feeder {
-  readonly #options: SparkOptions;
+  readonly #options: CollectOptions;
   readonly #store: Store;
   readonly #session: SparkSession;
 
-  private constructor(options: SparkOptions, store: Store, session: SparkSession) {
+  private constructor(options: CollectOptions, store: Store, session: SparkSession) {
     this.#options = options;
     this.#store = store;
     this.#session = session;
   }
 
-  static async open(options: SparkOptions, store: Store, signal: AbortSignal): Promise<SparkFeeder> {
+  static async open(options: CollectOptions, store: Store, signal: AbortSignal): Promise<SparkFeeder> {
     const session = await SparkSession.open({ spark: options.spark }, { properties: SESSION_PROPERTIES, signal });
     return new SparkFeeder(options, store, session);
   }

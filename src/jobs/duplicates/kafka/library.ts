@@ -2,7 +2,8 @@
 import { type Base, compressionsAlgorithms } from '@platformatic/kafka';
 import { decompress } from 'fzstd';
 import { InputError } from '../../../core/errors.ts';
-import { type TlsFiles, tlsOptions } from '../tls.ts';
+import type { KafkaAccess } from '../options.ts';
+import { tlsOptions } from '../tls.ts';
 
 export * as kafka from '@platformatic/kafka';
 
@@ -26,16 +27,6 @@ export const DECOMPRESSORS: readonly ((data: Buffer) => Buffer)[] = [
   ...[none, gzip, snappy, lz4].map((codec) => codec.decompressSync),
   zstd.available ? zstd.decompressSync : unzstd,
 ];
-
-export type SaslMechanism = 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512';
-
-export type KafkaAccess = Readonly<{
-  /** `host:port` of one or more brokers. */
-  brokers: readonly string[];
-  /** `{}` trusts the system's authorities. */
-  tls?: TlsFiles;
-  sasl?: Readonly<{ mechanism: SaslMechanism; username: string; password: string }>;
-}>;
 
 function checkBroker(address: string): string {
   const match = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::(\d+))?$/i.exec(address);

@@ -1,4 +1,5 @@
-import { clientOptions, type KafkaAccess, kafka } from './library.ts';
+import type { KafkaAccess } from '../options.ts';
+import { clientOptions, kafka } from './library.ts';
 import type { Topic } from './topic-reader.ts';
 
 const SESSION_MS = 10_000;

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EngineError, InputError, present } from '../../../core/errors.ts';
 import { Unavailable } from '../errors.ts';
+import type { KafkaAccess } from '../options.ts';
 import { fromKafka } from './errors.ts';
 import { type Fetched, fetchApi } from './fetch-api.ts';
-import { clientOptions, type KafkaAccess, kafka } from './library.ts';
+import { clientOptions, kafka } from './library.ts';
 
 /** The most that one broker sends at once, unless a single batch is larger. */
 const FETCH_BYTES = 4 << 20;

@@ -54,7 +54,7 @@ export interface Append {
 export type StoredEvents = Readonly<{ paths: string[]; rows: number; reached: Position[] }>;
 
 export interface Store {
-  /** Made with the store, so it is the same under every path or address. */
+  /** The same under every path or address. A copy has another, or its collectors would share partitions with ours. */
   readonly id: string;
   /** Holds the files that the methods below make, until the store is closed. */
   readonly workspace: Workspace;

@@ -1,5 +1,5 @@
 import { InputError } from '../../../../core/errors.ts';
-import type { TlsFiles } from '../../tls.ts';
+import type { TlsFiles } from '../../options.ts';
 
 export type CassandraAddress = Readonly<{
   /** `host:port` each. */

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { InputError } from '../../../../core/errors.ts';
 import { missingStore } from '../../errors.ts';
 import { STORE_VERSION } from '../store.ts';
@@ -6,7 +5,7 @@ import { checkVersion } from '../versioned.ts';
 import type { Cql } from './cql.ts';
 
 /** Offsets in one Cassandra partition. This bounds its size, and makes "all since an offset" a list of known reads. */
-export const BUCKET_OFFSETS = 32_768;
+const BUCKET_OFFSETS = 32_768;
 export const bucketOf = (offset: number) => Math.floor(offset / BUCKET_OFFSETS);
 
 const MESSAGE_KEY = 'topic_id uuid, partition int, bucket bigint, offset bigint';
@@ -20,7 +19,7 @@ const TABLES = {
   riffle_state: 'name text PRIMARY KEY, revision int, state text',
   riffle_state_files: 'name text, chunk int, bytes blob, PRIMARY KEY (name, chunk)',
   duplicates: 'day timestamp, metric text, dup int, PRIMARY KEY (day, metric)',
-  riffle_store: 'name text PRIMARY KEY, version int, id uuid',
+  riffle_store: 'name text PRIMARY KEY, version int',
 };
 
 async function createKeyspace(cql: Cql): Promise<void> {
@@ -37,21 +36,24 @@ async function createKeyspace(cql: Cql): Promise<void> {
 
 /** Returns the store's id. It asks to create only what is missing, so that a user without that right can work. */
 export async function openSchema(cql: Cql, mayCreate: boolean): Promise<string> {
-  const tables = await cql.rows('SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?', [cql.keyspace]);
-  const existing = new Set(tables.map((row) => row.table_name));
-  const readMarker = async () =>
-    (await cql.rows(`SELECT version, id FROM ${cql.table('riffle_store')} WHERE name = 'store'`))[0];
-  const marker = existing.has('riffle_store') ? await readMarker() : undefined;
+  const listTables = async () => {
+    const rows = await cql.rows('SELECT table_name, id FROM system_schema.tables WHERE keyspace_name = ?', [
+      cql.keyspace,
+    ]);
+    return new Map(rows.map((row) => [row.table_name, row.id]));
+  };
+  const [tables, table] = [await listTables(), cql.table('riffle_store')];
+  const [marker] = tables.has('riffle_store')
+    ? await cql.rows(`SELECT version FROM ${table} WHERE name = 'store'`)
+    : [];
   if (marker) checkVersion(marker.version);
   else if (mayCreate) await createKeyspace(cql);
   else throw missingStore(cql.where);
   for (const [name, columns] of Object.entries(TABLES)) {
-    if (!existing.has(name)) await cql.define(`CREATE TABLE IF NOT EXISTS ${cql.table(name)} (${columns})`);
+    if (!tables.has(name)) await cql.define(`CREATE TABLE IF NOT EXISTS ${cql.table(name)} (${columns})`);
   }
-  if (marker) return String(marker.id);
-  const query = `INSERT INTO ${cql.table('riffle_store')} (name, version, id) VALUES ('store', ?, ?) IF NOT EXISTS`;
-  await cql.write([{ query, params: [STORE_VERSION, randomUUID()] }]);
-  return String((await readMarker())?.id);
+  if (!marker) await cql.rows(`INSERT INTO ${table} (name, version) VALUES ('store', ?)`, [STORE_VERSION]);
+  return String(tables.get('riffle_store') ?? (await listTables()).get('riffle_store'));
 }
 
 /** The type of `duplicates.dup`. The user may have made that table. */

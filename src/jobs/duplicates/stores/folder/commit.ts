@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { tailOf } from '../segments.ts';
 import { type Move, Position, Segment, samePartition } from '../store.ts';
 
 /** All that the folder holds at one moment. Events are only ever added at the end, and merging keeps their order. */
@@ -23,4 +24,11 @@ export function moved(positions: readonly Position[], moves: readonly Move[]): P
     result[at < 0 ? result.length : at] = to;
   }
   return result;
+}
+
+/** The commit with `by` in the place of `small`, or undefined if those no longer start the series' tail. */
+export function merged(commit: Commit, series: Series, small: readonly Segment[], by: Segment[]): Commit | undefined {
+  const [segments, tail] = [commit[series], tailOf(commit[series])];
+  if (small.some(({ name }, index) => tail[index]?.name !== name)) return undefined;
+  return { ...commit, [series]: segments.toSpliced(segments.length - tail.length, small.length, ...by) };
 }

@@ -66,7 +66,8 @@ export class FolderStore implements Store {
       if (!mayCreate) throw missingStore(folder);
       await create(folder);
     }
-    return new FolderStore(unseal(await readFile(marker, 'utf8'), Marker, marker).id, folder, embedded);
+    const { id } = unseal(await readFile(marker, 'utf8'), Marker, marker);
+    return new FolderStore(`${id}-${(await stat(marker)).ino}`, folder, embedded);
   }
 
   async positions(): Promise<Position[]> {

@@ -1,4 +1,5 @@
-import { link, rm, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { link, rm } from 'node:fs/promises';
 import type { Workspace } from '../../../../embedded/workspace.ts';
 import type { Slice } from '../../slice.ts';
 import { DeadLetterFile } from '../dead-letter-file.ts';
@@ -6,11 +7,12 @@ import { EventFile } from '../event-file.ts';
 import { readParquet, writeParquet } from '../parquet.ts';
 import { MERGE_COUNT, segmentName, tailOf } from '../segments.ts';
 import type { Append, Move, Segment, TopicName } from '../store.ts';
-import { type Commit, EMPTY, moved, SERIES, type Series } from './commit.ts';
+import { type Commit, EMPTY, merged, moved, SERIES, type Series } from './commit.ts';
 import { type CommitLog, sync } from './commit-log.ts';
 
 /** A file that is written but not yet committed. */
 type Draft = Readonly<{ series: Series; path: string; rows: number }>;
+type Change = (latest: Commit, added: (series: Series) => Segment[]) => Commit | undefined;
 
 /** Adds to a folder store, beside any number of other writers. */
 export class FolderAppend implements Append {
@@ -42,9 +44,10 @@ export class FolderAppend implements Append {
       const file = this.#files[series];
       if (file) drafts.push({ series, path: await file.save(this.#draftPath()), rows: file.rows });
     }
-    const commit = await this.#publish(drafts, (latest) => {
+    const commit = await this.#publish(drafts, (latest, added) => {
       const positions = moved(latest.positions, moves);
-      return positions && { ...latest, positions };
+      const extended = (series: Series) => [...latest[series], ...added(series)];
+      return positions && { positions, events: extended('events'), deadLetters: extended('deadLetters') };
     });
     if (!commit) return false;
     for (const series of SERIES) await this.#merge(series, tailOf(commit[series]));
@@ -61,40 +64,34 @@ export class FolderAppend implements Append {
     return path;
   }
 
-  async #merge(series: Series, tail: readonly Segment[]): Promise<void> {
-    if (tail.length < MERGE_COUNT) return;
-    const isTail = (commit: Commit) =>
-      tailOf(commit[series])
-        .map(({ name }) => name)
-        .join() === tail.map(({ name }) => name).join();
+  async #merge(series: Series, small: readonly Segment[]): Promise<void> {
+    if (small.length < MERGE_COUNT) return;
     const path = this.#draftPath();
     try {
-      const select = `FROM ${readParquet(tail.map(({ name }) => this.#log.path(name)))}`;
+      const select = `FROM ${readParquet(small.map(({ name }) => this.#log.path(name)))}`;
       const rows = await writeParquet(this.#workspace, select, path);
-      await this.#publish([{ series, path, rows }], (latest) =>
-        isTail(latest) ? { ...latest, [series]: latest[series].slice(0, -tail.length) } : undefined,
-      );
+      await this.#publish([{ series, path, rows }], (latest, added) => merged(latest, series, small, added(series)));
     } catch (error) {
       // Another writer may have merged these files away first.
-      if (isTail((await this.#log.latest()).commit ?? EMPTY)) throw error;
+      if (merged((await this.#log.latest()).commit ?? EMPTY, series, small, [])) throw error;
     }
   }
 
-  /** Commits the drafts on top of `change(latest)`, unless that is undefined. */
-  async #publish(
-    drafts: readonly Draft[],
-    change: (latest: Commit) => Commit | undefined,
-  ): Promise<Commit | undefined> {
+  /** Makes `change` to the latest commit, again and again until it wins or the change no longer applies. */
+  async #publish(drafts: readonly Draft[], change: Change): Promise<Commit | undefined> {
     for (const { path } of drafts) await sync(path);
     for (;;) {
       const { number, commit: latest = EMPTY } = await this.#log.latest();
-      let commit = change(latest);
+      const named = drafts.map(({ series, path, rows }) => ({
+        series,
+        path,
+        segment: { name: segmentName(number + 1), rows, bytes: statSync(path).size },
+      }));
+      const commit = change(latest, (wanted) =>
+        named.filter(({ series }) => series === wanted).map(({ segment }) => segment),
+      );
       if (!commit) return undefined;
-      for (const { series, path, rows } of drafts) {
-        const name = segmentName(number + 1);
-        await link(path, this.#log.path(name));
-        commit = { ...commit, [series]: [...commit[series], { name, rows, bytes: (await stat(path)).size }] };
-      }
+      for (const { path, segment } of named) await link(path, this.#log.path(segment.name));
       if (await this.#log.publish(number + 1, commit)) {
         await this.#log.sweep(number + 1, [...commit.events, ...commit.deadLetters]);
         return commit;
