@@ -2,7 +2,7 @@ import type { SqlType } from '../core/types.ts';
 import type { Expr, NewColumn } from '../plan/expr.ts';
 import type { Measure } from '../plan/plan.ts';
 import { type Aggregate, asArguments, type Rewriter, type Scalar } from './definition.ts';
-import { typeMismatch } from './faults.ts';
+import { typeMismatch, unsupported } from './faults.ts';
 import { callSql, operand } from './print.ts';
 import { aggregateOf, aggregates, scalars } from './registry.ts';
 import { applySignature, checkArity } from './signature.ts';
@@ -43,8 +43,9 @@ export function callWindow(name: string, given: readonly Expr[]): BoundCall {
   return call;
 }
 
-export function callAggregate(name: string, given: readonly Expr[], _options: { distinct?: boolean } = {}): BoundCall {
+export function callAggregate(name: string, given: readonly Expr[], { distinct = false } = {}): BoundCall {
   if (aggregates.get(name)?.windowOnly) throw typeMismatch(`${name} needs an OVER clause.`);
+  if (distinct && aggregates.get(name)?.refusesDistinct) throw unsupported(`DISTINCT in ${name}`);
   return callWindow(name, given);
 }
 

@@ -5,7 +5,6 @@ import {
   digitsOf,
   elementOf,
   INTEGER_TYPES,
-  type IntegerType,
   isArray,
   isDecimal,
   isFloating,
@@ -106,5 +105,3 @@ function isAssignable(from: SqlType, to: SqlType): boolean {
   if (from === 'string' || to === 'string') return true;
   return (isNumeric(from) && isNumeric(to)) || (isDatetime(from) && isDatetime(to));
 }
-
-export const bitsOf = (type: IntegerType) => 8 << INTEGER_TYPES.indexOf(type);

@@ -1,4 +1,13 @@
-import { type DecimalType, decimal, digitsOf, isDecimal, MAX_PRECISION, type SqlType } from '../core/types.ts';
+import {
+  type DecimalType,
+  decimal,
+  digitsOf,
+  INTEGER_TYPES,
+  type IntegerType,
+  isDecimal,
+  MAX_PRECISION,
+  type SqlType,
+} from '../core/types.ts';
 import { as, bind, each, raise, reduce, type Sql, share, shareAll, tryAs } from './duckdb.ts';
 import { pointed } from './literals.ts';
 
@@ -235,3 +244,5 @@ export function decimalToDouble(value: Sql, type: SqlType): string {
     (x) => `CASE WHEN abs(${as(x, 'double')}) < 1e${15 - scale} THEN ${as(x, 'double')} ELSE ${viaText(x)} END`,
   );
 }
+
+export const bitsOf = (type: IntegerType) => 8 << INTEGER_TYPES.indexOf(type);

@@ -83,6 +83,8 @@ export type Aggregate = Described &
     windowOnly?: true;
     /** Whether the order in which rows, or rows that tie, arrive can change the value. */
     orderDependent?: true;
+    /** Set if the rendering folds its arguments apart, where DISTINCT would no longer apply to whole rows. */
+    refusesDistinct?: true;
     /** The value over no rows, where that is not NULL. */
     empty?: (type: SqlType) => Expr;
     split?: (args: Arguments<Expr>, splitter: Splitter) => Expr;

@@ -16,6 +16,7 @@ import { hash } from './families/hash.ts';
 import { interval } from './families/interval.ts';
 import { json } from './families/json.ts';
 import { letterCase } from './families/letter-case.ts';
+import { like } from './families/like.ts';
 import { logic } from './families/logic.ts';
 import { matching } from './families/matching.ts';
 import { maths } from './families/maths.ts';
@@ -36,7 +37,7 @@ export const SCALAR_FAMILIES: Readonly<Record<string, readonly (Scalar | Shortha
   Maths: [...rounding, ...maths],
   Bits: bits,
   Text: [...string, ...letterCase, ...searching, ...formatting],
-  'Patterns and regular expressions': matching,
+  'Patterns and regular expressions': [...like, ...matching],
   'Dates and times': [...dateParts, ...calendar, ...timestamp, ...dateText],
   Arrays: [...array, ...arraySet],
   'Hashes and encodings': [...hash, ...encoding],

@@ -61,6 +61,11 @@ describe('calls nested 30 deep', () => {
   });
 });
 
+test('a chain of 500 tests that can fail runs, and stops at the first that holds', async () => {
+  const tests = Array.from({ length: 500 }, (_, i) => `x DIV (id - ${500 - i}) = -5`);
+  expect((await evaluate(tests.join(' OR '))).rows).toEqual([[true]]);
+});
+
 describe('what the optimizer is told', () => {
   const newColumn = columnMaker();
   const [count, price, text] = [

@@ -1,7 +1,6 @@
 import {
   digitsOf,
   elementOf,
-  INTEGER_TYPES,
   isArray,
   isDecimal,
   isInteger,
@@ -10,6 +9,7 @@ import {
   type SqlType,
 } from '../../core/types.ts';
 import { type Expr, isCall, type Literal, literal } from '../../plan/expr.ts';
+import { bitsOf } from '../decimal.ts';
 import { typeMismatch, unsupported } from '../faults.ts';
 
 export type CastOptions = Readonly<{
@@ -67,9 +67,7 @@ function convertedText(text: string, from: SqlType, to: SqlType): string | undef
   }
   if (to === 'double') return String(Number(text));
   if (isInteger(to)) {
-    return !fraction && BigInt.asIntN(8 << INTEGER_TYPES.indexOf(to), BigInt(whole)) === BigInt(whole)
-      ? whole
-      : undefined;
+    return !fraction && BigInt.asIntN(bitsOf(to), BigInt(whole)) === BigInt(whole) ? whole : undefined;
   }
   if (!isDecimal(to)) return undefined;
   const { precision, scale } = digitsOf(to);

@@ -1,7 +1,8 @@
 import { type IntegerType, isInteger } from '../../core/types.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { castTo } from '../casts/cast.ts';
-import { bitsOf, unify } from '../coercion.ts';
+import { unify } from '../coercion.ts';
+import { bitsOf } from '../decimal.ts';
 import { type Arguments, firstType, infix, native, type Scalar } from '../definition.ts';
 import { as, raise, type Sql } from '../duckdb.ts';
 import { typeMismatch } from '../faults.ts';

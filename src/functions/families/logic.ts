@@ -1,6 +1,6 @@
 import { isArray } from '../../core/types.ts';
 import { narrowLiterals, unify } from '../coercion.ts';
-import { infix, type Rendering, type Scalar } from '../definition.ts';
+import { infix, type Operand, type Rendering, type Scalar } from '../definition.ts';
 import { share } from '../duckdb.ts';
 import { unsupported } from '../faults.ts';
 
@@ -20,24 +20,20 @@ const comparison = (name: string, summary: string, examples: Scalar['examples'])
   spark: infix(name),
 });
 
-/** DuckDB evaluates every operand, so one that can fail is kept from the rows that earlier ones have decided. */
-const shortCircuit =
-  (operator: 'AND' | 'OR'): Rendering =>
-  (args) => {
-    const [decides, decided] = operator === 'AND' ? ['NOT ', 'FALSE'] : ['', 'TRUE'];
-    let terms: string[] = [];
-    for (const arg of args) {
-      if (terms.length === 0 || !arg.canFail()) terms.push(`${arg}`);
-      else {
-        const guarded = (earlier: string) =>
-          `(${earlier} ${operator} CASE WHEN ${decides}${earlier} THEN ${decided} ELSE ${arg} END)`;
-        const earlier = `(${terms.join(` ${operator} `)})`;
-        // Repeating the shorter side, or putting it inside the lambda, keeps deep nests from doubling at each level.
-        terms = [earlier.length > `${arg}`.length ? share(earlier, guarded) : guarded(earlier)];
-      }
-    }
-    return `(${terms.join(` ${operator} `)})`;
-  };
+/**
+ * DuckDB evaluates every operand, so one that can fail is kept from the rows that earlier ones have decided.
+ * Halving the operands keeps a long chain shallow.
+ */
+function shortCircuit(operator: 'AND' | 'OR', args: readonly Operand[]): string {
+  if (!args.slice(1).some((arg) => arg.canFail())) return `(${args.join(` ${operator} `)})`;
+  const [decides, decided] = operator === 'AND' ? ['NOT ', 'FALSE'] : ['', 'TRUE'];
+  const half = Math.ceil(args.length / 2);
+  const [earlier, later] = [shortCircuit(operator, args.slice(0, half)), shortCircuit(operator, args.slice(half))];
+  const guarded = (known: string) =>
+    `(${known} ${operator} CASE WHEN ${decides}${known} THEN ${decided} ELSE ${later} END)`;
+  // Repeating a much shorter side, and never putting a much longer one inside a lambda, keeps deep nests from doubling.
+  return earlier.length * 2 > later.length ? share(earlier, guarded) : guarded(earlier);
+}
 
 const connective = (operator: 'AND' | 'OR', summary: string, examples: Scalar['examples']): Scalar => ({
   name: operator.toLowerCase(),
@@ -48,7 +44,7 @@ const connective = (operator: 'AND' | 'OR', summary: string, examples: Scalar['e
   returns: 'boolean',
   handlesNull: true,
   lazy: true,
-  duckdb: shortCircuit(operator),
+  duckdb: (args) => shortCircuit(operator, args),
   spark: infix(operator),
 });
 

@@ -54,6 +54,7 @@ const paired = (name: string, summary: string, gives: number, duckdb = nativeFol
   summary,
   examples: { [`${name}(x, id)`]: gives },
   takes: { y: 'double', x: 'double' },
+  refusesDistinct: true,
   returns: 'double',
   duckdb,
 });
