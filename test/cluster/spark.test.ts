@@ -47,6 +47,7 @@ test("the report has Spark's own version and row counts, and the session is rele
   expect({ version, staged, last: steps.at(-1).name }).toEqual({ version: '4.1.2', staged: [], last: 'collect' });
   const operators = operatorsOf(physicalPlan).map(({ name, rows }) => `${name} ${rows}`);
   expect(operators).toEqual(expect.arrayContaining(['HashAggregate 6', 'Exchange 6', 'Scan csv 300']));
+  await riffle.close();
   expect(calls.at(-1)).toBe('ReleaseSession');
 });
 

@@ -46,3 +46,8 @@ test('distinct values in fine groups take one shuffle, and in coarse ones are fi
   expect(await namesOf(fine)).toContain('repartition');
   expect(await namesOf('SELECT k, count(DISTINCT v) FROM big GROUP BY k')).not.toContain('repartition');
 });
+
+test('the program reads fields with line breaks whole', async () => {
+  const data = folderWith({ 'notes.csv': 'id,note\n1,"two\nlines"\n' });
+  expect((await explain('SELECT * FROM notes', { data })).pyspark).toContain('.option("multiLine", "true")');
+});

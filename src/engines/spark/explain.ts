@@ -1,12 +1,13 @@
 import type { Explanation } from '../../core/report.ts';
 import type { Settings } from '../../core/settings.ts';
-import type { Query } from '../../plan/plan.ts';
+import type { Query, Scan } from '../../plan/plan.ts';
+import { scansOf } from '../../plan/walk.ts';
 import { sparkAddress } from '../../services/index.ts';
 import { parseAddress } from './connect/address.ts';
 import { python } from './connect/frame.ts';
 import { MEANING } from './connect/properties.ts';
 import { COLLECT, stepsOf } from './steps.ts';
-import { selectOutputs, translate } from './translate.ts';
+import { selectOutputs, translate, translateScan } from './translate.ts';
 import { propertiesFor } from './tuning.ts';
 
 /** An address with secrets in it is left to the environment, where PySpark looks for one. */
@@ -17,9 +18,18 @@ function connectCode(settings: Settings): string {
     : `spark = SparkSession.builder.remote(${python(`sc://${endpoint}${tls ? '/;use_ssl=true' : ''}`)}).getOrCreate()`;
 }
 
+function conversionNote({ table }: Scan): string[] {
+  const reason = table.source.files.find(({ irregular }) => irregular)?.irregular;
+  return reason ? [`# Convert table ${python(table.name)} first, as a run does: it has ${python(reason)}.`] : [];
+}
+
 /** The steps that the engine would take, and a PySpark program that takes them. */
 export function explainSpark(query: Query, settings: Settings): Explanation['spark'] {
-  const steps = stepsOf(selectOutputs(translate(query, settings), query), COLLECT);
+  const scans = scansOf(query.plan);
+  // A run converts a file with line breaks in its fields. The program must do without the copy.
+  const multiLine = scans.filter(({ table }) => table.source.files.some(({ unsplittable }) => unsplittable));
+  const reads = new Map(multiLine.map((scan) => [scan, translateScan(scan, { multiLine: 'true' })]));
+  const steps = stepsOf(selectOutputs(translate(query, settings, reads), query), COLLECT);
   const tuning = propertiesFor(query, settings);
   // The user's other properties are not shown: they may be passwords.
   const tuned = Object.entries(tuning).map(
@@ -33,6 +43,7 @@ export function explainSpark(query: Query, settings: Settings): Explanation['spa
       ([name, value]) => `spark.conf.set(${python(name)}, ${python(value)})`,
     ),
     '',
+    ...new Set(scans.flatMap(conversionNote)),
     ...steps.map(({ code }) => code),
     'for row in rows:',
     '    print(*row, sep="\\t")',

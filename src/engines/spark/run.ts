@@ -43,15 +43,19 @@ async function withJob<T>(original: Query, context: RunContext, work: (job: Job)
   const properties = { ...REPORTING, ...propertiesFor(original, settings) };
   const session = await SparkSession.open(settings, { properties, signal: workspace.signal });
   try {
-    const version = await session.version(workspace.signal);
+    const version = context.trace ? await session.version(workspace.signal) : undefined;
     const exchange = await findExchange(session, settings, workspace);
     const startupMs = Math.round(performance.now() - started);
     progress({ engine: 'spark', message: 'Running on Spark' });
     const { query, uploads, staged } = await prepareInputs(original, session, exchange, workspace);
     const root = translate(query, settings, uploads);
-    return await work({ query, root, session, exchange, context, trace: { version, startupMs, staged } });
-  } finally {
+    const result = await work({ query, root, session, exchange, context, trace: { version, startupMs, staged } });
+    const closing = session.close();
+    workspace.onClose(() => closing);
+    return result;
+  } catch (error) {
     await session.close();
+    throw error;
   }
 }
 

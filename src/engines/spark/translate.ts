@@ -8,6 +8,7 @@ import type { Explode, Join, Plan, Query, Scan, Sort, Values } from '../../plan/
 import { outputOf } from '../../plan/walk.ts';
 import { sparkReads } from '../../tables/index.ts';
 import { Frame } from './connect/frame.ts';
+import type { Properties } from './connect/properties.ts';
 import { MAX_NESTING } from './connect/protocol.ts';
 import { earlyShuffles, shouldBroadcast, shouldSortInOneTask } from './tuning.ts';
 
@@ -21,10 +22,10 @@ const as = (text: string, column: Column) => (text === aliasOf(column) ? text : 
 
 /**
  * Builds the DataFrame of a query's root, with columns named by `aliasOf`.
- * `uploads` stands in for the scans that the server cannot read itself.
+ * `given` stands in for the scans that are not read in the usual way.
  */
-export function translate({ plan }: Query, settings: Settings, uploads: ReadonlyMap<Plan, Frame> = new Map()): Frame {
-  const frames = new Map(uploads);
+export function translate({ plan }: Query, settings: Settings, given: ReadonlyMap<Plan, Frame> = new Map()): Frame {
+  const frames = new Map(given);
   const shuffles = earlyShuffles(plan);
   const frameOf = (node: Plan): Frame => {
     const keys = shuffles.get(node)?.map(aliasOf);
@@ -85,9 +86,9 @@ function unionAll(frames: readonly Frame[]): Frame {
   return unionAll(frames.slice(0, half)).union(unionAll(frames.slice(half)));
 }
 
-export function translateScan(scan: Scan): Frame {
+export function translateScan(scan: Scan, csvOptions: Properties = {}): Frame {
   const reads = sparkReads(scan).map((read) => {
-    const frame = Frame.read(read);
+    const frame = Frame.read(read.format === 'csv' ? { ...read, options: { ...read.options, ...csvOptions } } : read);
     return (read.where ? frame.filter(read.where) : frame).select(read.select);
   });
   return reads.length > 0 ? unionAll(reads) : noRows(outputOf(scan));

@@ -4,6 +4,8 @@ import { InputError, messageOf } from '../../../core/errors.ts';
 import type { Address } from './address.ts';
 import { decode, encode, METHODS, type Method, type Request, type Response } from './protocol.ts';
 
+const RETRY_MS = 50;
+
 function readAuthority(caFile: string): Buffer {
   try {
     return readFileSync(caFile);
@@ -21,7 +23,7 @@ function describe<M extends Method>(method: M) {
   ] as const;
 }
 
-/** One gRPC connection to a Connect server. Its calls fail with gRPC's own errors. */
+/** A gRPC channel to a Connect server. Its calls fail with gRPC's own errors. */
 export class Channel {
   readonly #client: Client;
   readonly #headers = new Metadata();
@@ -31,8 +33,9 @@ export class Channel {
     this.#client = new Client(endpoint, security, {
       'grpc.max_receive_message_length': -1,
       'grpc-node.flow_control_window': 16 * 2 ** 20,
-      // A shared connection would remember that the server was down, and fail calls after it is back.
-      'grpc.use_local_subchannel_pool': 1,
+      // Channels share their connection, which fails every call during its back-off, also if the server is back.
+      'grpc.initial_reconnect_backoff_ms': RETRY_MS,
+      'grpc.max_reconnect_backoff_ms': RETRY_MS,
       'grpc.enable_http_proxy': tls ? 1 : 0,
       'grpc.service_config_disable_resolution': 1,
     });

@@ -5,6 +5,7 @@ export const MEANING: Properties = {
   'spark.sql.ansi.enabled': 'true',
   'spark.sql.session.timeZone': 'UTC',
   'spark.sql.caseSensitive': 'false',
+  'spark.sql.variable.substitute': 'false',
   'spark.sql.timestampType': 'TIMESTAMP_LTZ',
   'spark.sql.legacy.timeParserPolicy': 'CORRECTED',
   'spark.sql.parser.escapedStringLiterals': 'false',

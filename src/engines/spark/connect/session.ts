@@ -18,7 +18,7 @@ export type SessionOptions = Readonly<{
 }>;
 
 const PATIENCE_MS = 30_000;
-const CLEAN_UP_MS = 3000;
+const CLEAN_UP_MS = 5000;
 const UPLOAD_MS = 600_000;
 
 /** A private session on a Spark Connect server. Its methods throw Riffle's errors, or their signal's reason. */
@@ -29,6 +29,7 @@ export class SparkSession {
   readonly #hint: string;
   readonly #patienceMs: number;
   #serverSideId: string | undefined;
+  #releasingOriginal: Promise<unknown> | undefined;
   /** Set once the server has stopped answering. */
   #lost: EngineError | undefined;
 
@@ -56,10 +57,10 @@ export class SparkSession {
     }
   }
 
-  /** Throws unless a server answers. */
+  /** Throws unless a server answers. Releasing a session that it never had is the least that it can be asked. */
   static async ping(settings: Settings): Promise<void> {
     const session = new SparkSession(settings, PATIENCE_MS);
-    await session.version().finally(() => session.close());
+    await session.#call('ReleaseSession', {}).finally(() => session.#channel.close());
   }
 
   async get(key: string, signal?: AbortSignal): Promise<string | undefined> {
@@ -109,7 +110,7 @@ export class SparkSession {
 
   /** Ends the session on the server, with its jobs, streams and uploads. Never fails. */
   async close(): Promise<void> {
-    await this.#tidy('ReleaseSession', {});
+    await Promise.all([this.#releasingOriginal, this.#tidy('ReleaseSession', {})]);
     this.#channel.close();
   }
 
@@ -122,7 +123,7 @@ export class SparkSession {
   async #replaceByClone(): Promise<void> {
     const clone = await this.#tidy('CloneSession', {});
     if (!clone) return;
-    await this.#tidy('ReleaseSession', {});
+    this.#releasingOriginal = this.#tidy('ReleaseSession', {});
     this.#identity = { ...this.#identity, sessionId: clone.newSessionId };
     this.#serverSideId = clone.newServerSideSessionId;
   }
