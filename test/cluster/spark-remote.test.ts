@@ -114,6 +114,14 @@ test('Spark writes a result on HDFS itself', async () => {
   ]);
 });
 
+test.each(['csv', 'tsv'])('a lone column written as %s keeps its NULL', async (format) => {
+  const sql = String.raw`SELECT x FROM VALUES ('a\tb'), (NULL), (''), ('c,d\n') AS t(x) ORDER BY x DESC NULLS FIRST`;
+  const [path, local] = [`${root}/lone.${format}`, join(folderWith(), `lone.${format}`)];
+  await riffleWith({ spark }).write(sql, path, { engine: 'spark' });
+  await riffleWith().write(sql, local);
+  expect(await text(await hdfs.read(path))).toBe(readFileSync(local, 'utf8'));
+});
+
 /** Calls `act` once, when Spark first reports tasks. */
 function midRun(act) {
   const state = { acted: false };

@@ -4,10 +4,10 @@ import type { Settings } from '../../core/settings.ts';
 import { exprSql, measureSql, windowSql } from '../../functions/index.ts';
 import { estimate } from '../../optimizer/index.ts';
 import { aliasOf, type Column, conjuncts, type Expr, literal } from '../../plan/expr.ts';
-import type { Explode, Join, Plan, Query, Scan, Sort, Values } from '../../plan/plan.ts';
+import type { Explode, Join, Plan, Query, Scan, Sort, SortKey, Values } from '../../plan/plan.ts';
 import { outputOf } from '../../plan/walk.ts';
 import { sparkReads } from '../../tables/index.ts';
-import { Frame } from './connect/frame.ts';
+import { Frame, type Ordering } from './connect/frame.ts';
 import type { Properties } from './connect/properties.ts';
 import { MAX_NESTING } from './connect/protocol.ts';
 import { earlyShuffles, shouldBroadcast, shouldSortInOneTask } from './tuning.ts';
@@ -125,15 +125,17 @@ function generatorSql({ array, column, position, outer }: Explode): string {
   return `${position ? 'posexplode' : 'explode'}${outer ? '_outer' : ''}(${sql(array)}) AS ${names}`;
 }
 
+export const orderingOf = (key: SortKey): Ordering => ({ ...key, name: aliasOf(key.column) });
+
 function translateSort({ input, keys, offset, limit }: Sort, rows: Frame, settings: Settings): Frame {
   if (offset + (limit ?? 0) > MAX_LIMIT) {
     throw new QueryError({ code: 'limit-too-large', message: `LIMIT and OFFSET may add up to ${MAX_LIMIT} at most.` });
   }
-  const order = keys.map((key) => ({ ...key, name: aliasOf(key.column) }));
+  const order = keys.map(orderingOf);
   let frame = rows;
   if (order.length > 0) {
     const inOneTask = limit === undefined && offset === 0 && shouldSortInOneTask(input, settings);
-    frame = inOneTask ? frame.gather('repartition').sort(order, { isGlobal: false }) : frame.sort(order);
+    frame = inOneTask ? frame.gather(order) : frame.orderBy(order);
   }
   if (offset > 0) frame = frame.offset(offset);
   return limit === undefined ? frame : frame.limit(limit);

@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { present } from '../../core/errors.ts';
-import { sparkName } from '../../core/quote.ts';
-import type { SqlType } from '../../core/types.ts';
+import { sparkName, sparkString } from '../../core/quote.ts';
+import { isArray } from '../../core/types.ts';
 import { aliasOf, type Column } from '../../plan/expr.ts';
 import type { Query } from '../../plan/plan.ts';
+import { orderOf } from '../../plan/walk.ts';
 import { Hdfs } from '../../services/index.ts';
 import type { Destination } from '../engine.ts';
-import { type Frame, python, pythonOptions } from './connect/frame.ts';
+import { Frame, python, pythonOptions } from './connect/frame.ts';
 import type { Properties } from './connect/properties.ts';
 import type { Message } from './connect/protocol.ts';
 import { partsAmong } from './exchange.ts';
 import type { Action } from './steps.ts';
+import { orderingOf } from './translate.ts';
 
 /** A DataFrame with the action that writes it into a new folder. */
 export type Write = Readonly<{ frame: Frame; action: Action; command: Message<'Command'> }>;
@@ -32,25 +34,49 @@ export function writeParts(root: Frame, { outputs }: Query, folder: string): Wri
   return write(root.select(items), 'parquet', folder);
 }
 
-/** Spark's own defaults trim spaces and escape quotes with a backslash. */
-const DELIMITED = { escape: '"', ignoreLeadingWhiteSpace: 'false', ignoreTrailingWhiteSpace: 'false' };
+/** Spark's JSON writer drops microseconds and gives small decimals an exponent; a cast to string does neither. */
+const forText = (column: Column) =>
+  `CAST(${aliasOf(column)} AS ${column.type.replace(/void|date|timestamp|decimal\(.*\)/, 'string')})`;
 
-/** Spark's text writers drop microseconds and give small decimals an exponent; a cast to string does neither. */
-function forText(column: Column, format: Destination['format']): string {
-  const asText = (type: SqlType) => type.replace(/void|date|timestamp|decimal\(.*\)/, 'string');
-  const cast = `CAST(${aliasOf(column)} AS ${asText(column.type)})`;
-  return column.type.startsWith('array') && format !== 'jsonl' ? `to_json(${cast})` : cast;
+/** NULL is an empty field, so an empty string is quoted. */
+function fieldSql(column: Column, delimiter: string): string {
+  const text = isArray(column.type) ? `to_json(${forText(column)})` : `CAST(${aliasOf(column)} AS string)`;
+  const needsQuotes = `${text} RLIKE ${sparkString(`\\A\\z|["\\r\\n${delimiter}]`)}`;
+  return `CASE WHEN ${needsQuotes} THEN concat('"', replace(${text}, '"', '""'), '"') ELSE coalesce(${text}, '') END`;
 }
 
-function writeOneFile(root: Frame, { outputs }: Query, { format, header }: Destination, folder: string): Write {
-  const value = (column: Column) =>
-    format === 'parquet' ? storable(column, aliasOf(column)) : forText(column, format);
-  const frame = root
-    .select(outputs.map(({ name, column }) => `${value(column)} AS ${sparkName(name)}`))
-    .gather('coalesce');
-  if (format === 'parquet') return write(frame, 'parquet', folder);
-  if (format === 'jsonl') return write(frame, 'json', folder, { ignoreNullFields: 'false' });
-  return write(frame, 'csv', folder, { ...DELIMITED, sep: format === 'csv' ? ',' : '\t', header: String(header) });
+/** Spark's CSV writer leaves out a row whose only value is NULL, so we make the lines ourselves. */
+function delimitedLines(root: Frame, query: Query, { format, encoding }: Destination): Frame {
+  const delimiter = format === 'csv' ? ',' : '\t';
+  const fields = query.outputs.map(({ column }) => fieldSql(column, delimiter));
+  const order = orderOf(query).map(orderingOf);
+  const keys = [...new Set(order.map(({ name }) => name))];
+  const rows = root.select([
+    `concat_ws(${sparkString(delimiter)}, ${fields.join(', ')}) AS line`,
+    '1 AS part',
+    ...keys,
+  ]);
+  if (!encoding.heading) return rows.gather(order).select(['line']);
+  const heading = Frame.range(1).select([
+    sparkString(encoding.heading.replace(/\n$/, '')),
+    '0',
+    ...keys.map(() => 'NULL'),
+  ]);
+  return rows
+    .union(heading)
+    .gather([{ name: 'part', descending: false, nullsFirst: true }, ...order])
+    .select(['line']);
+}
+
+function writeOneFile(root: Frame, query: Query, destination: Destination, folder: string): Write {
+  const { format } = destination;
+  if (format === 'csv' || format === 'tsv') return write(delimitedLines(root, query, destination), 'text', folder);
+  const value = (column: Column) => (format === 'parquet' ? storable(column, aliasOf(column)) : forText(column));
+  const items = query.outputs.map(({ name, column }) => `${value(column)} AS ${sparkName(name)}`);
+  const frame = root.gather(orderOf(query).map(orderingOf)).select(items);
+  return format === 'parquet'
+    ? write(frame, 'parquet', folder)
+    : write(frame, 'json', folder, { ignoreNullFields: 'false' });
 }
 
 /** Has Spark write the result beside its destination, then gives the finished file its name. */

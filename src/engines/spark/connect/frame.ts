@@ -120,7 +120,11 @@ export class Frame {
     return new Frame('union', [this, other], { setOp }, (a, b) => `${a}.union(${b})`);
   }
 
-  sort(keys: readonly Ordering[], { isGlobal = true } = {}): Frame {
+  orderBy(keys: readonly Ordering[]): Frame {
+    return this.#sort(keys, true);
+  }
+
+  #sort(keys: readonly Ordering[], isGlobal: boolean): Frame {
     const order = keys.map(
       ({ name, descending, nullsFirst }): Message<'SortOrder'> => ({
         child: expression(name),
@@ -152,10 +156,14 @@ export class Frame {
     return this.#step('repartition', { repartitionByExpression }, pythonList(keys));
   }
 
-  /** Brings all rows into one partition: by a shuffle, or by reading the partitions in turn, which keeps their order. */
-  gather(method: 'repartition' | 'coalesce'): Frame {
-    const repartition = { input: this.relation, numPartitions: 1, shuffle: method === 'repartition' };
-    return this.#step(method, { repartition }, '1');
+  /** Shuffles all rows into one partition, and sorts them there. */
+  gather(keys: readonly Ordering[]): Frame {
+    const frame = this.#step(
+      'repartition',
+      { repartition: { input: this.relation, numPartitions: 1, shuffle: true } },
+      '1',
+    );
+    return keys.length > 0 ? frame.#sort(keys, false) : frame;
   }
 
   #step(method: string, relation: Message<'Relation'>, args: string): Frame {
