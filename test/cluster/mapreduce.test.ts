@@ -109,6 +109,6 @@ describe('with no shared disk, Hadoop feeds the splits', () => {
     });
     const sql = "SELECT n, city FROM t UNION ALL SELECT n, city FROM quoted UNION ALL SELECT 5, 'here' ORDER BY n";
     const { staged } = await fed(sql, { data, reducers: 2 });
-    expect(new Set(staged.map(({ table }) => table))).toEqual(new Set(['quoted']));
+    expect(staged).toMatchObject([{ table: 'quoted' }]);
   });
 });

@@ -81,6 +81,15 @@ test('mappers drop repeats only where there are some', async () => {
   expect(await shuffled('digit')).toEqual([10, 10]);
 });
 
+test('a reducer that gets more than its memory holds spills, an operator at a time', async () => {
+  const numbers = `n\n${Array.from({ length: 1300 }, (_, i) => `${i}\n`).join('')}`;
+  const sql = `SELECT count(*), sum(pairs) FROM (
+    SELECT k, x DIV 2, count(*) AS pairs FROM (SELECT DISTINCT 'the only key' AS k, a.n * 1300 + b.n AS x FROM t a, t b)
+    GROUP BY ALL)`;
+  const riffle = open({ memoryBytes: 64 * 2 ** 20 }, folderWith({ 't.csv': numbers }));
+  expect(await rowsOn(riffle, 'pipes', sql)).toEqual([[1300 ** 2 / 2, 1300 ** 2]]);
+});
+
 test("a reducer's fault is the query's own error", async () => {
   const failing = rowsOn(open({}), 'pipes', 'SELECT 1 DIV (count(*) - 300) FROM visits');
   await expect(failing).rejects.toMatchObject({ name: 'QueryError', code: 'division-by-zero' });

@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { present } from '../../../core/errors.ts';
+import type { StagedTable } from '../../../core/report.ts';
 import type { Scan } from '../../../plan/plan.ts';
 import type { TableFile } from '../../../plan/table-source.ts';
 import { outputOf } from '../../../plan/walk.ts';
@@ -50,13 +51,22 @@ export async function openInput(source: Source, run: Run): Promise<Input> {
   if (source.kind === 'values') return none;
   if (source.kind === 'job') return { ...none, blocks: partsOf(source.name, run) };
   const { sharesDisk } = run.site;
-  const { files } = (sharesDisk ? await onThisDisk(source.scan, run) : source.scan).table.source;
+  const { scan, staged } = sharesDisk ? await stageFor('duckdb', source.scan, run.workspace) : { scan: source.scan };
+  if (staged) noteStaged(staged, run);
+  const { files } = scan.table.source;
   const isText = (file: TableFile) => file.format !== 'parquet' && (sharesDisk || canBeFed(file));
   const upload = async (file: TableFile) => ({ file, bytes: file.bytes, address: await run.site.upload(file.path) });
   const text = await Promise.all(files.filter(isText).map(upload));
   const others = files.filter((file) => !isText(file));
   if (sharesDisk || others.length === 0) return { ...none, text, parquet: others };
   return { ...none, text, blocks: [await stageBlocks(withFiles(source.scan, others), run)] };
+}
+
+/** A table is listed once, with its first reason and all its time. */
+function noteStaged(entry: StagedTable, { staged }: Run): void {
+  const earlier = staged.find(({ table }) => table === entry.table);
+  if (earlier) staged[staged.indexOf(earlier)] = { ...earlier, timeMs: earlier.timeMs + entry.timeMs };
+  else staged.push(entry);
 }
 
 /** The scan with any files on HDFS downloaded. */
@@ -87,7 +97,7 @@ async function stageBlocks(scan: Scan, run: Run): Promise<SiteFile> {
     }
   });
   const address = await run.site.upload(path);
-  const reason = 'Hadoop Streaming cannot feed these files to tasks as lines, so they were uploaded as blocks.';
-  run.staged.push({ table: scan.table.name, reason, timeMs: Math.round(performance.now() - started) });
+  const reason = 'Hadoop cannot feed its files to tasks as lines';
+  noteStaged({ table: scan.table.name, reason, timeMs: Math.round(performance.now() - started) }, run);
   return { address, bytes };
 }

@@ -3,7 +3,7 @@ import type { Plan, Query, Window } from '../../../plan/plan.ts';
 import { columnMakerAfter, inputsOf } from '../../../plan/walk.ts';
 import { SPLIT } from '../task/spec.ts';
 import { cutAggregate } from './aggregate.ts';
-import type { Chain, Stage } from './job.ts';
+import { type Chain, lastPlansOf, type Stage } from './job.ts';
 import { cutJoin } from './join.ts';
 import { Planner } from './planner.ts';
 import { cutLimit, cutOrder, type Ending } from './sort.ts';
@@ -19,7 +19,7 @@ export function cutIntoJobs({ plan }: Query, tuning: Tuning, slots: number): Cha
   const { stage, rest }: Ending =
     plan.kind === 'sort' ? cutOrder(plan, cut(plan.input, planner), planner) : { stage: cut(plan, planner) };
   planner.close(stage);
-  const input = standIn('result', stage);
+  const input = standIn('result', lastPlansOf(stage));
   return { jobs: planner.jobs, finish: rest ? { ...rest, input } : input };
 }
 

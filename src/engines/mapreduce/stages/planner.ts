@@ -8,6 +8,7 @@ import {
   type Broadcast,
   branchesOf,
   type Job,
+  lastPlansOf,
   type MapStage,
   type ReduceStage,
   relationsOf,
@@ -56,7 +57,7 @@ export class Planner {
       broadcasts: this.#broadcasts.filter((broadcast) => relations.has(broadcast.name)),
     });
     const source = { kind: 'job', name, columns: outputColumns(stage) } as const;
-    return { kind: 'map', branches: [{ source, plan: standIn(SPLIT, stage) }] };
+    return { kind: 'map', branches: [{ source, plan: standIn(SPLIT, lastPlansOf(stage)) }] };
   }
 
   mappersOf(stage: Stage): MapStage {
@@ -67,7 +68,12 @@ export class Planner {
   shuffle(stage: Stage, key: readonly Column[]): ReduceStage {
     const mappers = this.mappersOf(stage);
     const shuffle: Shuffle = { name: `shuffle_${++this.#shuffles}`, branches: mappers.branches, key };
-    return { kind: 'reduce', shuffles: [shuffle], plan: standIn(shuffle.name, mappers), key: key.map((c) => [c]) };
+    return {
+      kind: 'reduce',
+      shuffles: [shuffle],
+      plan: standIn(shuffle.name, lastPlansOf(mappers)),
+      key: key.map((c) => [c]),
+    };
   }
 
   /** Brings all rows to one reducer. */

@@ -4,13 +4,14 @@ import { duckdbString } from '../../../core/quote.ts';
 import { keepColumns } from '../../../plan/build.ts';
 import { aliasOf, type Column, uniqueColumns } from '../../../plan/expr.ts';
 import type { Plan, Scan } from '../../../plan/plan.ts';
-import { outputOf, transformUp } from '../../../plan/walk.ts';
+import { mapInputs, outputOf, transformUp } from '../../../plan/walk.ts';
 import { printPlan } from '../../duckdb/print.ts';
 import { selectList } from '../task/blocks.ts';
 import { hashSql } from '../task/samples.ts';
-import { type MapSpec, POSITION, type ReduceSpec, SPLIT } from '../task/spec.ts';
+import { type MapSpec, POSITION, type ReduceSpec, SPLIT, type Stepwise } from '../task/spec.ts';
 import { carry, emits } from './carry.ts';
 import { type Branch, type Job, type ReduceStage, type Shuffle, sourceColumns, sourceName } from './job.ts';
+import { standIn } from './stage.ts';
 
 /** `from` says what stands for a relation. In a task, each is a view of its own name. */
 export const fragmentSql = (plan: Plan, from = (name: string) => name) =>
@@ -89,7 +90,26 @@ export function reduceSpec(stage: ReduceStage, trace: boolean): ReduceSpec {
     return { name, key, columns, source, sql: noRowsSql(columns) };
   });
   const traced = trace ? withKey(stage) : undefined;
-  return { shuffles, sql: fragmentSql(traced?.plan ?? stage.plan), columns: outputOf(stage.plan), key: traced?.key };
+  const plan = traced?.plan ?? stage.plan;
+  return {
+    shuffles,
+    sql: fragmentSql(plan),
+    columns: outputOf(stage.plan),
+    key: traced?.key,
+    stepwise: stepwise(plan),
+  };
+}
+
+/** Cuts after each operator that builds a hash table. */
+function stepwise(plan: Plan): Stepwise {
+  const steps: Stepwise['steps'][number][] = [];
+  const stored = (node: Plan): Plan => {
+    if (node.kind !== 'aggregate' && node.kind !== 'join') return node;
+    const name = `stored_${steps.length + 1}`;
+    steps.push({ name, sql: fragmentSql(node), columns: outputOf(node) });
+    return standIn(name, [node]);
+  };
+  return { steps, sql: fragmentSql(mapInputs(plan, (input) => transformUp(input, stored))) };
 }
 
 /** The reducers' plan with the shuffle key in its output, so that the trace can tell which key made a row. */

@@ -15,12 +15,12 @@ export function sizeOf(plans: readonly Plan[]): Size {
 export const outputSize = (stage: Stage) => sizeOf(lastPlansOf(stage));
 export const outputColumns = (stage: Stage) => outputOf(present(lastPlansOf(stage)[0], 'a plan of the stage'));
 
-/** A scan of a relation that the task provides under `name`, holding the stage's output. */
-export function standIn(name: string, stage: Stage): Scan {
-  const columns = outputColumns(stage);
+/** A scan of a relation that the task provides under `name`, holding the rows of these plans. */
+export function standIn(name: string, plans: readonly Plan[]): Scan {
+  const columns = outputOf(present(plans[0], 'a plan to stand in for'));
   return {
     kind: 'scan',
-    table: { name, columns, ...outputSize(stage), source: { files: [] } },
+    table: { name, columns, ...sizeOf(plans), source: { files: [] } },
     columns: columns.map((column, field) => ({ column, field })),
   };
 }

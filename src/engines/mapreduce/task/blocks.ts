@@ -62,14 +62,17 @@ async function halved(workspace: Workspace, block: Block, columns: readonly Colu
   return blocks;
 }
 
-/** Writes files for each reducer. Without `reducerSql` they are for every reducer, and name none. */
+/** Writes one file of any size, which is not listed if it has no rows. */
+export const writeWhole = (workspace: Workspace, rows: Fragment, path: string) =>
+  copy(workspace, rows, path, WIDE_ROWS);
+
+/** Writes files of any size for each reducer. */
 export async function writeShuffle(
   workspace: Workspace,
   rows: Fragment,
   folder: string,
-  reducerSql: string | undefined,
-): Promise<(Block & Readonly<{ reducer?: number }>)[]> {
-  if (reducerSql === undefined) return copy(workspace, rows, folder, WIDE_ROWS);
+  reducerSql: string,
+): Promise<(Block & Readonly<{ reducer: number }>)[]> {
   const sql = `SELECT *, ${reducerSql} AS ${REDUCER} FROM (${rows.sql})`;
   const blocks = await copy(workspace, { ...rows, sql }, folder, `${WIDE_ROWS}, PARTITION_BY (${REDUCER})`);
   return blocks.map((block) => ({ ...block, reducer: Number(/=(\d+)/.exec(block.path)?.[1]) }));

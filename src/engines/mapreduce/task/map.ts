@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { present } from '../../../core/errors.ts';
 import type { Records, SampleRecord } from '../../../core/report.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
-import { type Block, parquetSql, WIDE_ROWS, writeBlocks, writeShuffle } from './blocks.ts';
+import { type Block, parquetSql, WIDE_ROWS, writeBlocks, writeShuffle, writeWhole } from './blocks.ts';
 import { allRecords, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { type Head, sampleHead } from './head.ts';
 import { inPieces, send, writeOutput } from './io.ts';
@@ -11,6 +11,7 @@ import { deliver } from './sink.ts';
 import { type FollowedKey, type MapSpec, type Read, SPLIT, type Split } from './spec.ts';
 import { blocksSql, countingInput, findSplit, loadSplit } from './split.ts';
 
+/** A block with no reducer is for all of them, or for the output of a job that has none. */
 type Output = Block & Readonly<{ reducer?: number }>;
 type Mapped = Readonly<{ input: Records; output: Records; blocks: readonly Output[] }>;
 
@@ -51,8 +52,9 @@ const NO_HEAD: Head = { sample: [], followed: [] };
 
 async function write({ job, workspace }: Task, map: MapSpec, folder: string): Promise<Output[]> {
   if (!map.shuffle) return writeBlocks(workspace, map, folder, WIDE_ROWS);
-  if (job.reducers > 1) return writeShuffle(workspace, map, folder, map.shuffle.reducerSql);
-  return (await writeShuffle(workspace, map, folder, undefined)).map((block) => ({ ...block, reducer: 0 }));
+  const { reducerSql } = map.shuffle;
+  if (reducerSql && job.reducers > 1) return writeShuffle(workspace, map, folder, reducerSql);
+  return (await writeWhole(workspace, map, folder)).map((block) => ({ ...block, reducer: reducerSql ? 0 : undefined }));
 }
 
 const PROBED_ROWS = 50_000;

@@ -1,8 +1,8 @@
 import { constants, writeSync } from 'node:fs';
-import { present } from '../../../core/errors.ts';
+import { messageOf, present } from '../../../core/errors.ts';
 import type { Records } from '../../../core/report.ts';
 import { uniqueColumns } from '../../../plan/expr.ts';
-import { type Block, byNumber, parquetSql, WIDE_ROWS, writeBlocks } from './blocks.ts';
+import { type Block, byNumber, parquetSql, WIDE_ROWS, writeBlocks, writeWhole } from './blocks.ts';
 import { allRecords, countRows, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { readerOf, STDIN, withFile, writeOutput } from './io.ts';
 import { recordOf, sample } from './samples.ts';
@@ -27,12 +27,32 @@ export async function runReduce(task: Task): Promise<void> {
     const paths = [...files].flatMap(([path, file]) => (file.shuffle === index ? [path] : [])).sort(byNumber);
     inputs.push(await openShuffle(task, shuffle, paths, followed));
   }
-  const columns = uniqueColumns([...reduce.columns, ...(reduce.key ?? [])]);
-  const blocks = await writeBlocks(task.workspace, { sql: reduce.sql, columns }, 'output', WIDE_ROWS);
+  const cells = reduce.shuffles.reduce((sum, { columns }, i) => sum + columns.length * (inputs[i]?.records ?? 0), 0);
+  const blocks = await compute(task, reduce, cells * BYTES_PER_CELL < task.job.memoryBytes);
   const output = { records: rowsIn(blocks), sample: await sampleOutput(task, reduce, blocks, followed) };
   const bytes = [...files.values()].reduce((sum, { size }) => sum + size, 0);
   const report = reportOf(task, { phase: 'reduce', bytes, input: allRecords(inputs), output });
   writeOutput([...notices, report], await deliver(task, blocks));
+}
+
+/** What a value takes in one of DuckDB's hash tables, roughly. */
+const BYTES_PER_CELL = 16;
+
+/** Each of DuckDB's operators can spill, but several at once can still run out of memory, so they then take turns. */
+async function compute({ workspace }: Task, reduce: ReduceSpec, shouldFit: boolean): Promise<Block[]> {
+  const columns = uniqueColumns([...reduce.columns, ...(reduce.key ?? [])]);
+  const write = (sql: string, folder: string) => writeBlocks(workspace, { sql, columns }, folder, WIDE_ROWS);
+  const { steps, sql } = reduce.stepwise;
+  try {
+    if (shouldFit) return await write(reduce.sql, 'output');
+  } catch (error) {
+    if (steps.length === 0 || !messageOf(error).startsWith('Out of Memory')) throw error;
+  }
+  for (const step of steps) {
+    await writeWhole(workspace, step, step.name);
+    await workspace.rows(`CREATE VIEW ${step.name} AS FROM ${parquetSql([step.name])}`);
+  }
+  return write(sql, 'stepwise-output');
 }
 
 /** Puts the mappers' files together again from their pieces. */

@@ -37,8 +37,16 @@ export type MapSpec = Fragment &
 /** `sql` gives no rows. It stands in when none arrive. */
 export type ShuffleSpec = Fragment & Readonly<{ name: string; source: string; key: readonly Column[] }>;
 
-/** `key` has the output's columns that hold the shuffle key, if it keeps them. */
-export type ReduceSpec = Fragment & Readonly<{ shuffles: readonly ShuffleSpec[]; key?: readonly Column[] }>;
+/** The same rows by way of relations that are computed and stored in turn. */
+export type Stepwise = Readonly<{ steps: readonly (Fragment & Readonly<{ name: string }>)[]; sql: string }>;
+
+export type ReduceSpec = Fragment &
+  Readonly<{
+    shuffles: readonly ShuffleSpec[];
+    /** The output's columns that hold the shuffle key, if it keeps them. */
+    key?: readonly Column[];
+    stepwise: Stepwise;
+  }>;
 
 /** The lines that start at `start` or later, but before `end`. */
 export type ByteRange = Readonly<{ path: string; start: number; end: number }>;
