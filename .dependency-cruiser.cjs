@@ -27,7 +27,8 @@ module.exports = {
     {
       name: 'compiler-does-no-io',
       severity: 'error',
-      from: { path: '^src/(plan|functions|sql|optimizer)/' },
+      // The parser's loader reads its own WebAssembly file.
+      from: { path: '^src/(plan|functions|sql|optimizer)/', pathNot: '^src/sql/parse/library\\.ts' },
       to: { path: '^(node:)?(fs|net|http|child_process)|@duckdb' },
     },
     {
