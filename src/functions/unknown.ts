@@ -10,6 +10,8 @@ export const REFUSED: Readonly<Record<string, string>> = {
     'approx_count_distinct approx_percentile percentile_approx histogram_numeric',
   'Maps and structs are not among the types.':
     'map map_keys map_values map_from_arrays str_to_map struct named_struct arrays_zip from_json to_json from_csv inline',
+  'Multiply an interval, as in (INTERVAL 1 MONTH) * n, or use date_add.':
+    'make_interval make_dt_interval make_ym_interval',
   'Binary values are not among the types.': 'binary encode unhex unbase64 to_binary aes_encrypt aes_decrypt',
   'Lambda functions are not part of the language. Use explode.':
     'transform filter exists forall aggregate reduce zip_with',

@@ -198,7 +198,7 @@ export const EDGE_EXPRESSIONS = [
     if({bool}, {int}, {money}); CASE {n} WHEN 1 THEN 'a' WHEN 2 THEN NULL END; nvl2({n}, {money}, 1); nullifzero({money}); zeroifnull({double})
     '1' + '2'; NULL + NULL; -{number}; {number} / 2; {number} * 1.5; {number} DIV 2; round({number}, 1); round({double}, 10); round({money}, 5)
     width_bucket({double}, {n}, {n}, 4); conv({number}, 10, 16); conv({text}, 36, 2); conv({long}, 10, 36); sha2({text}, 256)
-    hash({date}, {time}, {bool}); hash(NULL); space({n}); elt({n}, 'a', {int}); concat({double}, {date}, {bool}); concat_ws({part}, {text}, {n})
+    hash({date}, {time}, {bool}); hash(NULL); hash({double}, {float}); xxhash64({double}, {float}); xxhash64(repeat({text}, {n})); xxhash64({int}, {long}, {money}); mask({text}); space({n}); elt({n}, 'a', {int}); concat({double}, {date}, {bool}); concat_ws({part}, {text}, {n})
     concat_ws({part}, {texts}, {part}); concat_ws(',', {ints}); concat_ws(','); substr({text}, {n}, {n}); substr({text}, {int}, {int}); substr({text}, 2, 3)
     lpad({text}, {n}, {part}); rpad({text}, {n}, {part}); replace({text}, {part}, {part}); translate({text}, {part}, {part}); locate({part}, {text}, {n})
     locate({part}, {text}); find_in_set({part}, {text}); overlay({text} PLACING {part} FROM {n}); overlay({text} PLACING 'xy' FROM {n} FOR {n})

@@ -1,11 +1,14 @@
-import { decimal, isArray, isDecimal, isFloating } from '../../core/types.ts';
-import { digits, typed, unscaled } from '../decimal.ts';
+import { type Cell, type IntegerType, isArray, isDecimal, isFloating } from '../../core/types.ts';
+import { digits, unscaled } from '../decimal.ts';
 import { native, type Operand, type Scalar } from '../definition.ts';
 import { as, bind, each, reduce, type Sql, unlessNull } from '../duckdb.ts';
 import { unsupported } from '../faults.ts';
+import { murmur3 } from '../hashing/murmur3.ts';
+import { fromHex, type Hashed, word } from '../hashing/words.ts';
+import { xxh64 } from '../hashing/xxh64.ts';
 import { constant } from '../literals.ts';
 import { onlyType } from '../signature.ts';
-import { unsigned, wrapped } from './bits.ts';
+import { wrapped } from './bits.ts';
 
 export const ofText = (name: string, summary: string, examples: Scalar['examples'], duckdb = native(name)): Scalar => ({
   name,
@@ -16,10 +19,6 @@ export const ofText = (name: string, summary: string, examples: Scalar['examples
   returns: 'string',
   duckdb,
 });
-
-const word = (value: Sql | number) => `CAST(${value} AS UBIGINT)`;
-const fromHex = (hex: string) => word(`'0x' || ${hex}`);
-const low32 = (value: string) => `((${value}) & 4294967295)`;
 
 const CRC_OF_NIBBLE = Array.from({ length: 16 }, (_, nibble) =>
   [0, 1, 2, 3].reduce((crc) => ((crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0)) >>> 0, nibble),
@@ -36,46 +35,47 @@ function crc32(text: Sql): string {
   return unlessNull([text], as(`xor(${crc}, 4294967295)`, 'bigint'));
 }
 
-const times = (value: string, factor: number) => low32(`${value} * ${word(factor)}`);
-/** A word times 2^32 + 1 is the word twice over, from which any rotation can be cut. */
-const rotated = (value: string, by: number) => low32(`(${value} * ${word(2 ** 32 + 1)}) >> ${32 - by}`);
-const folded = (value: string, by: number) => bind(value, (h) => `xor(${h}, ${h} >> ${by})`);
-
-/** 32-bit Murmur3 of a list of words, which stand for `length` bytes. */
-function murmur3(words: string, length: Sql, seed: string): string {
-  const mixed = reduce(words, seed, (state, k) => {
-    const scrambled = times(rotated(times(k, 0xcc9e2d51), 15), 0x1b873593);
-    return low32(`${rotated(`xor(${state}, ${scrambled})`, 13)} * 5 + ${word(0xe6546b64)}`);
-  });
-  return folded(times(folded(times(folded(`xor(${mixed}, ${word(length)})`, 16), 0x85ebca6b), 13), 0xc2b2ae35), 16);
-}
-
-/** Whole words are little-endian. Spark then mixes in each remaining byte as a signed word of its own. */
-const textWords = (text: Sql) =>
-  each(`regexp_extract_all(hex(${text}), '.{8}|..')`, (hex) =>
-    fromHex(
-      `CASE WHEN strlen(${hex}) = 8 THEN ${hex}[7:8] || ${hex}[5:6] || ${hex}[3:4] || ${hex}[1:2] WHEN ${hex} >= '80' THEN 'FFFFFF' || ${hex} ELSE ${hex} END`,
-    ),
-  );
-
-function hashOf(value: Operand, seed: string): string {
+/** What Spark hashes for a value: its text, or an integer of 32 or 64 bits. */
+function hashedForm(value: Operand): Hashed {
   const { type } = value;
-  const int = (n: Sql) => murmur3(`[${word(unsigned(n, 32))}]`, '4', seed);
-  const long = (n: Sql) =>
-    murmur3(
-      bind(word(unsigned(n, 64)), (bits) => `[${low32(bits)}, ${bits} >> 32]`),
-      '8',
-      seed,
-    );
-  if (isArray(type) || isFloating(type) || (isDecimal(type) && digits(type).precision > 18)) {
-    throw unsupported(`hash of a value of type ${type}`, `Cast it to string or to ${decimal(18, 2)}.`);
+  if (isArray(type) || (isDecimal(type) && digits(type).precision > 18)) {
+    throw unsupported(`Hashing a value of type ${type}`, 'Cast it to string.');
   }
-  if (type === 'string') return murmur3(textWords(value), `strlen(${value})`, seed);
-  if (type === 'date') return int(`${value} - DATE '1970-01-01'`);
-  if (type === 'timestamp') return long(`epoch_us(${value})`);
-  if (isDecimal(type)) return long(unscaled(typed(value, type)));
-  return type === 'bigint' || type === 'interval day' || type === 'interval second' ? long(value) : int(value);
+  if (type === 'string') return { text: value };
+  if (type === 'date') return { integer: `${value} - DATE '1970-01-01'`, bits: 32 };
+  if (type === 'timestamp') return { integer: `epoch_us(${value})`, bits: 64 };
+  if (isDecimal(type)) return { integer: unscaled(value), bits: 64 };
+  if (isFloating(type)) {
+    const [holder, bits, nan] =
+      type === 'float' ? (['int', 32, 0x7fc00000n] as const) : (['bigint', 64, 0x7ff8n << 48n] as const);
+    return {
+      integer: `CASE WHEN isnan(${value}) THEN ${nan} ELSE ${as(`CAST(${value} + 0 AS BIT)`, holder)} END`,
+      bits,
+    };
+  }
+  return { integer: value, bits: ['bigint', 'interval day', 'interval second'].includes(type) ? 64 : 32 };
 }
+
+/** Each value's hash seeds the next one's, and NULL leaves it as it is. */
+const chained = (
+  name: string,
+  title: string,
+  returns: IntegerType,
+  gives: Cell,
+  step: (value: Hashed, seed: string) => string,
+): Scalar => ({
+  name,
+  summary: `Spark's ${title} hash, of anything but arrays and decimals of over 18 digits. NULLs are skipped.`,
+  examples: { [`${name}('Spark', 123, 2)`]: gives },
+  takes: { value: 'any', '...others': 'any' },
+  returns,
+  handlesNull: true,
+  duckdb(args) {
+    const add = (seed: string, value: Operand) =>
+      bind(seed, (h) => `CASE WHEN ${value} IS NULL THEN ${h} ELSE ${step(hashedForm(value), h)} END`);
+    return wrapped(`CAST(${args.reduce(add, word(42))} AS HUGEINT)`, returns);
+  },
+});
 
 export const hash: Scalar[] = [
   ofText('md5', 'The MD5 digest, in hexadecimal.', { "md5('Spark')": '8cde774d6f7333752ed72cacddb05126' }),
@@ -98,19 +98,6 @@ export const hash: Scalar[] = [
     ...ofText('crc32', 'The CRC-32 checksum.', { "crc32('Spark')": 1557323817 }, ([text]) => crc32(text)),
     returns: 'bigint',
   },
-  {
-    name: 'hash',
-    summary: "Spark's Murmur3 hash, of anything but floats, doubles, arrays and decimals of over 18 digits.",
-    examples: { "hash('Spark', 123, 2)": -1321691492 },
-    takes: { value: 'any', '...others': 'any' },
-    returns: 'int',
-    handlesNull: true,
-    duckdb(args) {
-      const state = args.reduce(
-        (seed, value) => bind(seed, (h) => `CASE WHEN ${value} IS NULL THEN ${h} ELSE ${hashOf(value, h)} END`),
-        word(42),
-      );
-      return wrapped(`CAST(${state} AS HUGEINT)`, 'int');
-    },
-  },
+  chained('hash', 'Murmur3', 'int', -1321691492, murmur3),
+  chained('xxhash64', 'XXH64', 'bigint', '5602566077635097486', xxh64),
 ];

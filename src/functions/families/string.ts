@@ -226,6 +226,17 @@ export const string: (Scalar | Shorthand)[] = [
     },
   },
   {
+    name: 'mask',
+    summary: 'Hides capitals as `X`, small letters as `x` and digits as `n`.',
+    examples: { "mask('Ab-12')": 'Xx-nn' },
+    takes: { text: 'string' },
+    returns: 'string',
+    duckdb([text]) {
+      const hide = (sql: Sql, kind: string, by: string) => `regexp_replace(${sql}, '\\p{${kind}}', '${by}', 'g')`;
+      return hide(hide(hide(text, 'Ll', 'x'), 'Lu', 'X'), 'Nd', 'n');
+    },
+  },
+  {
     name: 'elt',
     summary: 'The `n`th of the values, as text.',
     examples: { "elt(2, 'a', 'b')": 'b' },
