@@ -14,7 +14,7 @@ export function fromDuckDb(cause: unknown): RiffleError {
   // What follows `LINE 1:` is our generated SQL, which means nothing to the user.
   const text = messageOf(cause).split(/\n+LINE \d+:/)[0] ?? '';
   const [, kind = '', message = text] = /^([A-Za-z ]+?) Error: (.*)$/s.exec(text) ?? [];
-  if (kind === 'IO' && /no space left|disk quota/i.test(message)) {
+  if (['IO', ''].includes(kind) && /no space left|disk quota/i.test(message)) {
     const hint = 'Free some space, or point TMPDIR at a larger disk.';
     return new EngineError({ code: 'disk-full', message: `The disk is full. ${message}`, hint, cause });
   }

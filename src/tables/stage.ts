@@ -7,7 +7,7 @@ import type { TableFile } from '../plan/table-source.ts';
 import { readCopy, writeCopy } from './copy.ts';
 import { withFiles } from './description.ts';
 import { isRemote, Storage } from './files/storage.ts';
-import { findLineHazard } from './line-safety.ts';
+import { inspectLines } from './line-safety.ts';
 import { replaceScans } from './replace-scans.ts';
 import { readColumnsOf } from './sql/rows.ts';
 
@@ -37,10 +37,10 @@ export async function stageFor(
   const start = performance.now();
   const storage = new Storage(scan.table.source.cluster, workspace.signal);
   const { files } = scan.table.source;
-  const mustConvert = reader === 'duckdb' ? undefined : await conversionReason(reader, scan, storage);
+  const { mustConvert, inspected = files } = reader === 'duckdb' ? {} : await inspectFor(reader, scan, storage);
   const remote = files.find(({ path, format }) => isRemote(path) && !readsRemote(reader, format));
   const reason = mustConvert ?? firstReason(files, ({ irregular }) => irregular) ?? (remote && 'downloaded from HDFS');
-  if (!reason) return { scan };
+  if (!reason) return { scan: { ...scan, table: withFiles(scan.table, inspected) } };
 
   const localFiles: TableFile[] = [];
   for (const file of files) localFiles.push(await makeLocal(scan, file, storage, workspace));
@@ -61,22 +61,28 @@ function firstReason(files: readonly TableFile[], reasonOf: (file: TableFile) =>
   return file && `${basename(file.path)} has ${reasonOf(file)}`;
 }
 
-/** Why an engine that reads line by line needs a Parquet copy. */
-async function conversionReason(reader: Reader, scan: Scan, storage: Storage): Promise<string | undefined> {
+/** Either why an engine that reads line by line needs a Parquet copy, or the files with what was learnt of them. */
+type Inspection = Readonly<{ mustConvert?: string; inspected?: readonly TableFile[] }>;
+
+async function inspectFor(reader: Reader, scan: Scan, storage: Storage): Promise<Inspection> {
   const { files } = scan.table.source;
-  const column = reader === 'spark' ? readColumnsOf(scan).find(({ reading }) => reading.notForSpark) : undefined;
-  if (column && files.length > 0) return `Spark would misread ${column.reading.notForSpark}`;
+  const isSpark = reader === 'spark';
+  const misread = isSpark && readColumnsOf(scan).find(({ reading }) => reading.notForSpark)?.reading.notForSpark;
+  if (misread && files.length > 0) return { mustConvert: `Spark would misread ${misread}` };
   const known = firstReason(
     files,
-    (file) => file.irregular ?? file.unsplittable ?? (reader === 'spark' ? sparkLimit(file) : undefined),
+    (file) => file.irregular ?? file.unsplittable ?? (isSpark ? sparkLimit(file) : undefined),
   );
-  if (known) return known;
+  if (known) return { mustConvert: known };
+  const inspected: TableFile[] = [];
   for (const file of files) {
     // Fetching a remote file to look through it would defeat reading it in place.
-    const hazard = file.format !== 'parquet' && !isRemote(file.path) && (await findLineHazard(file, storage));
-    if (hazard) return firstReason([file], () => hazard);
+    const isSkipped = file.format === 'parquet' || isRemote(file.path);
+    const { hazard, regular } = isSkipped ? {} : await inspectLines(file, storage, isSpark && !file.checked);
+    if (hazard) return { mustConvert: firstReason([file], () => hazard) };
+    inspected.push(file.csv && regular ? { ...file, csv: { ...file.csv, regular, blankRows: false } } : file);
   }
-  return undefined;
+  return { inspected };
 }
 
 function sparkLimit({ path, csv }: TableFile): string | undefined {

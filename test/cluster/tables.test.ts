@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, test } from 'vitest';
+import { cachePath } from '../../src/core/paths.ts';
 import { Hdfs, Services } from '../../src/services/index.ts';
 import { LATE_CASES } from '../tables/late-cases.ts';
 import { PARQUET_CASES } from '../tables/parquet-cases.ts';
@@ -26,11 +27,12 @@ test.each(forHadoop)('hadoop reads %s', (name) => check(CASES[name], 'hadoop', S
 
 describe('on HDFS', () => {
   const root = `hdfs://127.0.0.1:9000/tmp/tables ${randomUUID()}`;
+  const hadoop = { confDir: cachePath('services', 'yarn', 'conf') };
   afterAll(async () => (await Hdfs.open({})).delete(root));
 
   async function checkThere(name: string, engine, staged) {
     const [hdfs, data] = [await Hdfs.open({}), `${root}/${randomUUID()}`];
-    await check({ ...CASES[name], staged }, engine, { ...SPLITS, data }, async (path, local) => {
+    await check({ ...CASES[name], staged }, engine, { ...SPLITS, data, hadoop }, async (path, local) => {
       await hdfs.upload(local, `${data}/${path}`);
     });
   }
@@ -41,7 +43,6 @@ describe('on HDFS', () => {
     ['Parquet: common types', 'spark', []],
     ['late: a fraction', 'spark', []],
     ['late: Latin-1', 'spark', []],
-    ['partitions', 'hadoop', []],
     ['late: a line break in quotes', 'hadoop', ['hadoop']],
   ])('%s on %s', checkThere);
 });

@@ -61,6 +61,8 @@ export const LATE_CASES: Record<string, Case> = {
   'too fine a decimal': refused('decimal(6,2)', '1.25', '1.255'),
   'a year for a date': refused('date', '2020-01-31', '2020'),
   'an impossible day': refused('date', '2020-01-31', '2021-02-29'),
+  'a leap day in digits': { ...declared('timestamp', '201307051051', '202002292359', '2020-02-29 23:59:00'), options: { timestampFormat: 'yyyyMMddHHmm' }, sql: 'SELECT DISTINCT v FROM t', rows: [['2013-07-05 10:51:00'], ['2020-02-29 23:59:00']] },
+  'a NULL string': value('x', '', 'string', null),
   'an impossible month': refused('timestamp', '201307051051', '201313051051', { timestampFormat: 'yyyyMMddHHmm' }),
   'a missing digit': refused('timestamp', '201307051051', '20130705105', { timestampFormat: 'yyyyMMddHHmm' }),
   'a missing required value': { files: csv('1', ',1,p\n'), columns: 'k string required; v int; p string', sql: 'SELECT max(k) FROM t', error: /t\.csv:1502: Column k has no value/ },

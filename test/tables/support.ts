@@ -69,6 +69,6 @@ export async function check(given: Case, engine: EngineName, settings: Settings 
   await result.close();
   expect(sorted(report.result.rows)).toEqual(sorted(given.rows));
   if (given.types) expect(report.result.columns.map(({ type }) => type).join(' ')).toBe(given.types);
-  const reasons = report.runs[engine].staged.map(({ reason }) => reason);
-  expect(reasons).toHaveLength(given.staged?.includes(engine) ? 1 : 0);
+  const staged = new Set(report.runs[engine].staged.map(({ table }) => table));
+  expect([...staged]).toEqual(given.staged?.includes(engine) ? ['t'] : []);
 }

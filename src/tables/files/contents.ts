@@ -14,6 +14,8 @@ export type Head = Readonly<{ text: string; whole: boolean; bytesPerStoredByte: 
 
 export const MAX_LINE_CHARS = 2 ** 24;
 const CHUNK_BYTES = 2 ** 20;
+/** The rows of a chunk this small die young, which halves the time of reading a file whole. */
+const TEXT_CHUNK_BYTES = 2 ** 16;
 const MIN_HEAD_LINES = 40;
 
 /** A file's bytes, uncompressed. `onStored` is told how many stored bytes have been used up. */
@@ -32,7 +34,12 @@ export async function* bytesOf(file: Stored, storage: Storage, size = CHUNK_BYTE
   }
 }
 
-export async function* textOf(file: Stored, reading: Reading, size?: number, onStored?: (bytes: number) => void) {
+export async function* textOf(
+  file: Stored,
+  reading: Reading,
+  size = TEXT_CHUNK_BYTES,
+  onStored?: (bytes: number) => void,
+) {
   const { encoding = 'utf-8' } = reading.options;
   const decoder = new TextDecoder(encoding, { fatal: true });
   const decode = (bytes?: Buffer) => {
@@ -46,7 +53,7 @@ export async function* textOf(file: Stored, reading: Reading, size?: number, onS
   yield decode();
 }
 
-export function wrongEncoding(path: string, { name, options }: Reading, cause?: unknown): InputError {
+function wrongEncoding(path: string, { name, options }: Reading, cause?: unknown): InputError {
   const message = `${path} is not text in the ${options.encoding ?? 'UTF-8'} encoding.`;
   const hint = `Name its encoding, such as latin1, windows-1251 or utf-16le: ${setOption(name, 'encoding', 'latin1')}.`;
   return new InputError({ code: 'bad-encoding', message, hint, cause });

@@ -17,8 +17,8 @@ export function readColumnsOf({ table, columns }: Scan): ReadColumn[] {
 /** A delimited file's fields go by their position, as in Spark. */
 const fieldName = (position: number) => `_c${position}`;
 
-export function csvText(layout: CsvLayout, field: number, syntax: Syntax): string {
-  const name = fieldName(present(layout.positions[field], 'position'));
+export function csvText(layout: CsvLayout, field: number, syntax: Syntax, fieldAt = fieldName): string {
+  const name = fieldAt(present(layout.positions[field], 'position'));
   return layout.nullMarker === undefined ? name : `nullif(${name}, ${syntax.string(layout.nullMarker)})`;
 }
 

@@ -6,8 +6,8 @@ import { decimalMark, groupedDigits, groupMark, NOT_FINITE, SAFE_DIGITS } from '
 import type { DescribedColumn } from '../values/profile.ts';
 import type { Syntax } from './syntax.ts';
 
-/** Where `when` holds, the text is known to be good and `value` is what it means. Cheaper than the full check. */
-export type Shortcut = Readonly<{ when: string; value: string }>;
+/** Where `when` holds, the text is known to be good and `value` is what it means. Without `when`, any `value` but NULL is. */
+export type Shortcut = Readonly<{ when?: string; value: string }>;
 
 /** `suspect` is a character that the engine's reader may have put into a string, or changed in it. */
 export type Checking = Readonly<{ table: string; syntax: Syntax; shortcuts: readonly Shortcut[]; suspect?: string }>;
@@ -40,9 +40,11 @@ export function checkedSql(
   const trimmed = syntax.trim(text);
   const converted = `CASE WHEN ${isWellSpelled(trimmed, column, syntax)} THEN ${tryConvert(trimmed, column, syntax)} END`;
   const invalid = fail([syntax.string('"'), text, syntax.string(`" is not a valid ${type}.`)]);
-  const quick = shortcuts.map(({ when, value }) => `WHEN ${when} THEN ${value} `).join('');
+  const quick = shortcuts.map(({ when, value }) => (when ? `WHEN ${when} THEN ${value} ` : '')).join('');
   const empty = `WHEN ${text} IS NULL OR ${trimmed} = '' THEN ${missing ?? 'NULL'}`;
-  return `CASE ${quick}${empty} ELSE coalesce(${converted}, ${invalid}) END`;
+  const full = `CASE ${quick}${empty} ELSE coalesce(${converted}, ${invalid}) END`;
+  const sure = shortcuts.find(({ when }) => !when);
+  return sure ? `coalesce(${sure.value}, ${full})` : full;
 }
 
 function tryConvert(text: string, { type, reading }: DescribedColumn, syntax: Syntax): string {

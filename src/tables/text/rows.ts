@@ -1,4 +1,5 @@
 import type { Fault } from '../../plan/table-source.ts';
+import { MAX_LINE_CHARS } from '../files/contents.ts';
 
 /** A row of a text file. `cells` holds each column's text, or null; a row with a `problem` is a bad row. */
 export type TextRow = Readonly<{
@@ -28,6 +29,14 @@ export interface RowReader {
 export const LONG_LINE_CHARS = 2 ** 18;
 
 export async function* rowsOf(reader: RowReader, chunks: AsyncIterable<string> | Iterable<string>) {
-  for await (const chunk of chunks) yield reader.push(chunk, false);
-  yield reader.push('', true);
+  // A reader starts an unfinished row again with each chunk, so the chunks grow while one goes on.
+  let [held, wanted] = ['', 0];
+  for await (const chunk of chunks) {
+    held += chunk;
+    if (held.length < wanted) continue;
+    const rows = reader.push(held, false);
+    [held, wanted] = ['', rows.length > 0 ? 0 : Math.min(2 * held.length, MAX_LINE_CHARS / 2)];
+    yield rows;
+  }
+  yield reader.push(held, true);
 }

@@ -15,7 +15,7 @@ import { batchesOf } from './sample.ts';
 
 /** Tables up to this size are read whole when opened; of larger ones, a sample is shared among the files. */
 const SMALL_TABLE_BYTES = 2 ** 17;
-const SAMPLE_CHARS = 2 ** 15;
+const SAMPLE_CHARS = 2 ** 14;
 const MIN_SAMPLE_CHARS = 2 ** 11;
 
 /** The sample left a doubt that only the whole table can settle. */
