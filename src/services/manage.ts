@@ -12,7 +12,7 @@ import { sparkServer } from './spark.ts';
 import type { Watch } from './waiting.ts';
 import { yarnServer } from './yarn.ts';
 
-export const SERVICE_NAMES = ['hadoop', 'spark', 'kafka', 'cassandra', 'yarn'] as const;
+const SERVICE_NAMES = ['hadoop', 'spark', 'kafka', 'cassandra', 'yarn'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 export type ServiceStatus = Readonly<{

@@ -1,13 +1,13 @@
 // Real jobs in real containers. Each takes seconds, so each test covers several things.
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { DEMO, Riffle, rankStatement, type Settings, type Statement } from '../../src/index.ts';
 import { Hdfs, type ServiceStatus, Services } from '../../src/services/index.ts';
+import { descendants, listeningHosts } from '../services/processes.ts';
 
 const id = randomUUID();
 const root = `hdfs://127.0.0.1:9000/tmp/riffle test ${id}`;
@@ -49,16 +49,6 @@ async function applications(): Promise<{ state: string; startedTime: number }[]>
   return apps.app.sort((a, b) => a.startedTime - b.startedTime);
 }
 
-function descendants(pid: number): number[] {
-  try {
-    const lists = readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/children`));
-    const children = lists.join(' ').split(' ').filter(Boolean).map(Number);
-    return children.flatMap((child) => [child, ...descendants(child)]);
-  } catch {
-    return [];
-  }
-}
-
 /** The processes of this file's jobs that run `program`, among those that the node managers started. */
 function containerProcesses(program: RegExp): number[] {
   return (yarn.pids ?? []).flatMap(descendants).filter((pid) => {
@@ -86,10 +76,7 @@ test('GROUP BY reads HDFS in place, survives a killed task, and listens only on 
   const comparing = riffle.compare(sql, { engines: ['duckdb', 'hadoop'] });
   process.kill(await firstTask(comparing), 'SIGKILL');
 
-  const ours = (yarn.pids ?? []).flatMap((pid) => [pid, ...descendants(pid)]);
-  const sockets = String(execFileSync('ss', ['-Hltnp'])).split('\n');
-  const listening = sockets.filter((line) => ours.some((pid) => line.includes(`pid=${pid},`)));
-  expect(new Set(listening.map((line) => line.split(/\s+/)[3]?.replace(/:\d+$/, '')))).toEqual(new Set(['127.0.0.1']));
+  expect(listeningHosts(yarn.pids)).toEqual(['127.0.0.1']);
 
   const { report, result } = await comparing;
   await result.close();
