@@ -1,3 +1,4 @@
+import { isFloating } from '../../core/types.ts';
 import { duckdbType, exprSql, measureSql, sortKeySql, windowSql } from '../../functions/index.ts';
 import { aliasOf, type Column, conjuncts, type Expr, literal } from '../../plan/expr.ts';
 import type { Explode, Join, Plan, Query, Sort, Values } from '../../plan/plan.ts';
@@ -62,7 +63,9 @@ function printNode(plan: Plan, step: (input: Plan) => string): string {
     case 'aggregate': {
       const measures = plan.measures.map((measure) => as(measureSql(measure, 'duckdb'), measure.column));
       const keys = plan.keys.map(aliasOf);
-      return `SELECT ${list([...keys, ...measures])} FROM ${step(plan.input)} GROUP BY ${keys.join(', ') || '()'}`;
+      // The group of 0.0 and -0.0 is 0.0 in Spark, and adding zero makes it so.
+      const shown = plan.keys.map((key) => as(`${aliasOf(key)}${isFloating(key.type) ? ' + 0' : ''}`, key));
+      return `SELECT ${list([...shown, ...measures])} FROM ${step(plan.input)} GROUP BY ${keys.join(', ') || '()'}`;
     }
     case 'join':
       return printJoin(plan, step(plan.left), step(plan.right));
