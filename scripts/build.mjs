@@ -7,7 +7,6 @@ import { build } from 'esbuild';
 const inlined = [
   '@duckdb/node-api',
   'commander',
-  'csv-parse',
   'fastest-levenshtein',
   'p-limit',
   'tinyglobby',
