@@ -39,6 +39,7 @@ export const SMALL_CASES: Record<string, Case> = {
   'a title padded with delimiters': ab('Sales,\n,\nk,n\na,1\nb,2\n', { staged: ['spark'] }),
   'a title over declared columns': ab('Report\n# by "me\nN,K\n1,a\n2,b\n', { columns: KN, options: { skip: 2 }, staged: ['spark'] }),
   'a blank line above rows without a header': ab('\na,1\nb,2\n', { columns: KN, staged: ['spark'] }),
+  'a title above rows without a header': { files: 'Report\na,1\nb,2\n', columns: KN, error: /t\.csv:1: .*title, use --set t\.skip=1/ },
   'one column with pipes in it': { files: 'tags\na|b\nc|d\n\n', rows: [['a|b'], ['c|d']] },
   'no header and no schema': ab('a,1\nb,2\n', { sql: 'SELECT _c0, _c1 FROM t' }),
   'years as column names': { files: 'k,2019,2020\na,1,2\n', sql: 'SELECT `2020` FROM t', rows: [[2]] },

@@ -2,7 +2,7 @@ import { InputError, present } from '../../core/errors.ts';
 import { isFloating } from '../../core/types.ts';
 import type { Fault, TableFile } from '../../plan/table-source.ts';
 import { type Description, withGivenType } from '../description.ts';
-import { faultOf } from '../faults.ts';
+import { faultOf, setOption } from '../faults.ts';
 import { type Head, headOf, type Reading } from '../files/contents.ts';
 import { ColumnProfile, type ColumnSpec, type DescribedColumn } from '../values/profile.ts';
 import { located, problemFinder } from './bad-values.ts';
@@ -139,7 +139,7 @@ class Survey {
         const problem = problemOf(row);
         if (!problem) continue;
         if (batch.inTail) throw new NeedsWholeTable();
-        if (!reading.options.badRows) throw new InputError(located(file.path, row.line, problem));
+        if (!reading.options.badRows) throw this.#refusal(file, row, problem);
         badRows++;
       }
     }
@@ -147,6 +147,15 @@ class Survey {
     const csv = file.csv && { ...file.csv, blankRows: blankRows || (isAll ? false : undefined) };
     const reason = file.irregular ?? irregular ?? (badRows > 0 ? 'bad rows to leave out' : undefined);
     return { file: { ...file, ...findings, csv, checked: isAll, badRows, irregular: reason }, rows, isAll };
+  }
+
+  #refusal({ path, csv }: TableFile, { line }: TextRow, problem: Fault): InputError {
+    const isFirstLine = csv !== undefined && csv.header === undefined && line === csv.leadingLines + 1;
+    const set = (option: string, value: string) => setOption(this.#reading.name, option, value);
+    const title = `If this line is a title, use ${set('skip', String(line))}; if a header, ${set('header', 'true')}.`;
+    return new InputError(
+      located(path, line, isFirstLine ? { ...problem, hint: `${title} ${problem.hint}` } : problem),
+    );
   }
 
   #describe(files: readonly TableFile[]): (DescribedColumn & Readonly<{ isSound: boolean }>)[] {
