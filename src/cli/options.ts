@@ -154,9 +154,12 @@ function tableOption(key: string, value: string): Promise<Settings> {
   );
 }
 
-/** Refuses a `--set` for a table that does not exist, which would leave the intended one to be read another way. */
-export async function checkSetTables(riffle: Riffle, { set }: SettingsFlags): Promise<void> {
-  const names = set ? await riffle.tableNames() : [];
+/**
+ * Refuses a `--set` for a table that does not exist, which would leave the intended one to be read another way.
+ * A built-in job names the tables that are its `own`.
+ */
+export async function checkSetTables(riffle: Riffle, { set }: SettingsFlags, own?: readonly string[]): Promise<void> {
+  const names = own ?? (set ? await riffle.tableNames() : []);
   for (const [key] of set ?? []) {
     const [table = ''] = key.split('.');
     if (names.some((name) => name.toLowerCase() === table.toLowerCase())) continue;

@@ -1,8 +1,7 @@
-import { writeFile } from 'node:fs/promises';
 import { Writable } from 'node:stream';
 import { InputError } from '../core/errors.ts';
 import type { Report, TableNote } from '../core/report.ts';
-import { formatOfPath, type Result, type Riffle, type Statement, writeAtomically, writeTo } from '../index.ts';
+import { formatOfPath, type Result, type Riffle, type Statement, saveText, writeTo } from '../index.ts';
 import { EXIT, exitStatusOf, ReaderGone } from './failure.ts';
 import type { JobFlags, OutputFlags } from './options.ts';
 import { makeWayFor, stopProgress } from './progress.ts';
@@ -56,6 +55,7 @@ export function printResult(result: Result, flags: OutputFlags): Promise<void> {
 
 /** Writes `value` as JSON, or as the page that `render` makes, where the flags say. */
 export async function printPage(
+  { settings }: Riffle,
   value: unknown,
   flags: OutputFlags,
   render: (paint: Paint) => Promise<string>,
@@ -64,7 +64,7 @@ export async function printPage(
   const paint = painterFor(file === undefined ? process.stdout : undefined);
   const text =
     formatOf(flags) === 'json' ? `${JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0)}\n` : await render(paint);
-  await (file === undefined ? print(text) : writeAtomically(file, (draft) => writeFile(draft, text)));
+  await (file === undefined ? print(text) : saveText(file, text, settings));
 }
 
 function warnOfBadRows(notes: readonly TableNote[]): void {
@@ -87,7 +87,7 @@ export async function printExplanation(
 ): Promise<void> {
   await checkOutput(riffle, flags, statement);
   const explanation = await riffle.explain(statement, run);
-  await printPage(explanation, flags, async (paint) =>
+  await printPage(riffle, explanation, flags, async (paint) =>
     (await import('./render/explanation.ts')).explanationText(explanation, flags.engine, paint),
   );
 }
@@ -117,7 +117,7 @@ export async function printReport(
   // Set first, so that a closed pipe cannot turn a difference into a success.
   process.exitCode = exitStatusOfReport(report);
   const render = async (paint: Paint) => (await import('./render/report.ts')).reportText(report, paint);
-  if (format === 'table' || format === 'json') await printPage(report, flags, render);
+  if (format === 'table' || format === 'json') await printPage(riffle, report, flags, render);
   else {
     await printResult(result, flags);
     stopProgress();

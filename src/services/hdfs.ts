@@ -17,8 +17,6 @@ type FileStatus = Readonly<{ pathSuffix: string; type: string; length: number; m
 /** Keeps a request within the length that the name node accepts. */
 const PARTS_A_CALL = 20;
 
-export const isHdfs = (path: string) => /^hdfs:\/\//i.test(path);
-
 /** Files on HDFS, through WebHDFS, so that no JVM has to start. Addresses are plain text, not percent-encoded. */
 export class Hdfs {
   readonly conf: HadoopConf;
@@ -91,13 +89,13 @@ export class Hdfs {
   }
 
   /** Replaces or creates a file, with its folders. It appears whole or not at all. */
-  async upload(localFile: string, address: string): Promise<void> {
+  async write(address: string, body: () => Readable): Promise<void> {
     await this.requireNoFolder(address);
-    await this.#write(
-      address,
-      () => createReadStream(localFile),
-      (draft) => this.replace(draft, address),
-    );
+    await this.#write(address, body, (draft) => this.replace(draft, address));
+  }
+
+  upload(localFile: string, address: string): Promise<void> {
+    return this.write(address, () => createReadStream(localFile));
   }
 
   /** Writes a file unless it exists. Of several writers at once the first wins, and its file is never touched again. */

@@ -1,6 +1,7 @@
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { EngineError } from '../core/errors.ts';
+import { writeAtomically } from '../core/write-file.ts';
 import { install } from './install.ts';
 import { findJava, type Java } from './java.ts';
 import { type Daemon, isAlive, isListening, LOOPBACK, type Started, startDaemon, stopDaemon } from './processes.ts';
@@ -41,10 +42,9 @@ async function readRecord(server: Server): Promise<ProcessRecord> {
   }
 }
 
-async function writeRecord(server: Server, daemons: readonly Started[], ready: boolean) {
-  const draft = `${recordPath(server)}.draft`;
-  await writeFile(draft, JSON.stringify({ version: 1, ready, daemons } satisfies ProcessRecord));
-  await rename(draft, recordPath(server));
+function writeRecord(server: Server, daemons: readonly Started[], ready: boolean): Promise<void> {
+  const record: ProcessRecord = { version: 1, ready, daemons };
+  return writeAtomically(recordPath(server), (file) => writeFile(file, JSON.stringify(record)));
 }
 
 async function keep<T>(items: readonly T[], test: (item: T) => Promise<boolean>): Promise<T[]> {

@@ -1,3 +1,4 @@
+import { isHdfs } from '../core/addresses.ts';
 import type { EngineName } from '../core/settings.ts';
 import type { Engine, RunContext } from '../engines/engine.ts';
 import { loadEngine } from '../engines/registry.ts';
@@ -5,7 +6,7 @@ import type { Query } from '../plan/plan.ts';
 import { nodesOf, orderOf } from '../plan/walk.ts';
 import { mayBeRevised } from '../tables/index.ts';
 import { watchDuckDb } from './duckdb-progress.ts';
-import { encodingFor, type FormatOptions } from './output/formats.ts';
+import { encodingFor, type FormatOptions, isGzipName } from './output/formats.ts';
 import { storeRows } from './output/rows.ts';
 import { type Prepared, prepare } from './planning.ts';
 import type { ResultSource } from './result.ts';
@@ -57,7 +58,7 @@ export async function saveOnCluster(
   run: Run,
 ) {
   const { format, header = true, spreadsheet } = options;
-  const isPlainFile = address.startsWith('hdfs://') && !/\.gz$/i.test(address) && !spreadsheet;
+  const isPlainFile = isHdfs(address) && !isGzipName(address) && !spreadsheet;
   const repeatsName = new Set(planned.outputs.map(({ name }) => name.toLowerCase())).size < planned.outputs.length;
   if (!isPlainFile || repeatsName || format === 'table' || format === 'json') return;
   const { engine, context } = await readyEngine(name, run, false);

@@ -1,14 +1,24 @@
 import { createWriteStream } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
+import { isHdfs } from '../core/addresses.ts';
 import { duckdbString } from '../core/quote.ts';
 import type { ResultPage, TableNote } from '../core/report.ts';
 import type { Field, Row } from '../core/types.ts';
+import { writeAtomically, writeFailure } from '../core/write-file.ts';
 import { storeResult } from './execute.ts';
-import { checkDestination, isStreamLike, writeAtomically, writeFailure, writeTo } from './output/destination.ts';
+import { checkDestination } from './output/destination.ts';
 import { followFile } from './output/follow.ts';
-import { type Encoding, encodingFor, type FormatOptions, rowEncoding, withFormatOf } from './output/formats.ts';
+import {
+  type Encoding,
+  encodingFor,
+  type FormatOptions,
+  isGzipName,
+  rowEncoding,
+  withFormatOf,
+} from './output/formats.ts';
 import { checkPage, readCount, readPage, readRows } from './output/rows.ts';
+import { writeTo } from './output/stream.ts';
 import { textTable } from './output/text-table.ts';
 import type { Run } from './run.ts';
 
@@ -92,13 +102,14 @@ export class Result implements AsyncIterable<Row> {
    */
   async save(path: string, given: Partial<FormatOptions> = {}): Promise<void> {
     const options = withFormatOf(path, given);
-    const write = (file: string) => this.#writeFile(file, options, /\.gz$/i.test(path));
+    const write = async (file: string, isDevice = false) => {
+      if (isGzipName(path)) {
+        await pipeline(this.bytes(options), (await import('node:zlib')).createGzip(), createWriteStream(file));
+      } else if (isDevice || options.format === 'table') await pipeline(this.bytes(options), createWriteStream(file));
+      else await this.#use(() => this.#copy(file, encodingFor(this.columns, options)));
+    };
     await checkDestination(path, this.#source.inputs);
-    if (path.startsWith('hdfs://')) return this.#upload(path, write);
-    if (!(await isStreamLike(path))) return writeAtomically(path, write);
-    await pipeline(this.bytes(options), createWriteStream(path)).catch((error) => {
-      throw writeFailure(error, path);
-    });
+    await (isHdfs(path) ? this.#upload(path, write) : writeAtomically(path, write));
   }
 
   close(): Promise<void> {
@@ -161,12 +172,6 @@ export class Result implements AsyncIterable<Row> {
       unfinished = [block.subarray(end + 1)];
       yield JSON.parse(`[${lines.replaceAll('\n', ',')}]`);
     }
-  }
-
-  async #writeFile(path: string, options: FormatOptions, gzip: boolean): Promise<void> {
-    if (gzip) return pipeline(this.bytes(options), (await import('node:zlib')).createGzip(), createWriteStream(path));
-    if (options.format === 'table') return writeFile(path, this.bytes(options));
-    return this.#use(() => this.#copy(path, encodingFor(this.columns, options)));
   }
 
   async #upload(address: string, write: (file: string) => Promise<void>): Promise<void> {

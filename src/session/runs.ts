@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import type { DuckDBInstance } from '@duckdb/node-api';
 import { InputError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
+import { writeFailure } from '../core/write-file.ts';
 import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
 import { loadParser } from '../sql/index.ts';
-import { writeFailure } from './output/destination.ts';
 import { untilTypesSettle } from './planning.ts';
 import { Run, type RunOptions } from './run.ts';
 import { withTables } from './statement.ts';
@@ -37,7 +37,8 @@ export class Runs {
         if (this.#closing) await run.close();
         return await run.inTurn(() => work(run));
       } catch (error) {
-        await run.close();
+        // A clean-up that fails, as when the cluster has gone, must not hide why the run did.
+        await run.close().catch(() => {});
         throw error;
       }
     });

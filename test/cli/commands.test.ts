@@ -1,6 +1,8 @@
 import { once } from 'node:events';
-import { openSync, readdirSync, readFileSync } from 'node:fs';
+import { openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
 import { packagePath } from '../../src/core/paths.ts';
 import { DEMO } from '../../src/index.ts';
@@ -50,6 +52,10 @@ test.each([
   [['query', 'SELECT 1', '--reducers', '0'], 2, /whole number from 1/],
   [['query', 'SELECT 1', '--set', 't.delimeter=;'], 2, /Did you mean "delimiter"/],
   [['query', 'SELECT 1', ...DATA, '--set', 'user.header=false'], 2, /Did you mean "users"/],
+  [['rank', DEMO.usage, '--set', 'usgae.header=false'], 2, /Did you mean "usage"/],
+  [['duplicates', '2024-03-01', '--from', DEMO.events, '--set', 'event.skip=1'], 2, /Did you mean "events"/],
+  [['rank', DEMO.usage, '--steps', join(DEMO.events, 'steps')], 2, /distinct\.tsv: not a directory/],
+  [['explain', 'SELECT 1', '-o', 's3://bucket/plan.txt'], 2, /Cannot write to s3:/],
   [['query', 'SELECT 1 / (userid - 150) FROM users', ...DATA], 2, /by zero/],
   [['query', 'SELECT 1', '--engine', 'spark', ...NO_SPARK], 3, /127\.0\.0\.1:1/],
 ])('%j gives %i, no rows and no stack', async (args, status, message) => {
@@ -120,6 +126,28 @@ test('verify gives 1 for a difference, and writes JUnit XML', async () => {
   expect(readFileSync(join(folder, 'junit.xml'), 'utf8')).toMatch(
     /tests="2" failures="1"[\s\S]*<failure [\s\S]*&#60;&#38;&#62;/,
   );
+});
+
+test.each(['query', 'explain'])('%s writes into a named pipe, and does not replace it', async (command) => {
+  const pipe = join(folderWith(), 'pipe');
+  await execa('mkfifo', [pipe]);
+  const reader = execa('cat', [pipe], { timeout: 60_000 });
+  const run = await riffle([command, 'SELECT 1 AS answer', '-o', pipe]);
+  expect([run.exitCode, statSync(pipe).isFIFO()]).toEqual([0, true]);
+  expect((await reader).stdout).toContain('answer');
+});
+
+test('a page is compressed when its name says so', async () => {
+  const path = join(folderWith(), 'plan.json.gz');
+  await riffle(['explain', 'SELECT 1 a', '-o', path]);
+  expect(JSON.parse(gunzipSync(readFileSync(path))).columns).toEqual([{ name: 'a', type: 'int' }]);
+});
+
+test('rank makes no folder for its steps inside its input', async () => {
+  const logs = folderWith({ 'day.tsv': 'data\t1\tmail\t202403010900\n' });
+  const { exitCode, stderr } = await riffle(['rank', logs, '--steps', join(logs, 'steps')]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('output-is-input')]);
+  expect(readdirSync(logs)).toEqual(['day.tsv']);
 });
 
 test('a closed pipe ends the run quietly', async () => {

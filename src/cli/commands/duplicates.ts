@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { type CountOptions, DEFAULT_STORE, prepareDuplicates } from '../../index.ts';
-import { addJobOptions, example, type JobFlags } from '../options.ts';
+import { addJobOptions, checkSetTables, example, type JobFlags } from '../options.ts';
 import { checkOutput, runJob } from '../output.ts';
 import { withRiffle } from '../run.ts';
 
@@ -56,6 +56,7 @@ command.action((first: string | undefined, second: string | undefined, flags: Fl
       engine: engine[0],
       ...run,
     };
+    await checkSetTables(riffle, flags, from ? ['events'] : []);
     if (!from) await checkOutput(riffle, flags);
     const { statement, close } = await prepareDuplicates(riffle, from ? { paths: from } : { store }, options);
     await runJob(riffle, statement, flags, run).finally(close);

@@ -1,8 +1,10 @@
 import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname } from 'node:path';
 import { Command } from 'commander';
-import { RANK_STEPS, rankStatement } from '../../index.ts';
-import { addJobOptions, example, type JobFlags } from '../options.ts';
+import { isHdfs } from '../../core/addresses.ts';
+import { writeFailure } from '../../core/write-file.ts';
+import { RANK_STEPS, type RankStep, rankStatement } from '../../index.ts';
+import { addJobOptions, checkSetTables, example, type JobFlags } from '../options.ts';
 import { runJob } from '../output.ts';
 import { withRiffle } from '../run.ts';
 
@@ -13,21 +15,26 @@ export const command = new Command('rank')
 addJobOptions(command);
 example(command, 'riffle rank demo/usage.tsv', 'riffle rank logs/2024-03 --engine hadoop --steps steps -o ranking.tsv');
 
-command.action((paths: string[], flags: JobFlags & { steps?: string }) =>
+type Flags = JobFlags & Readonly<{ steps?: string }>;
+
+command.action((paths: string[], flags: Flags) =>
   withRiffle(flags, async (riffle, run) => {
-    const options = riffle.settings.tables?.usage;
+    const statementOf = (step?: RankStep) => rankStatement({ paths }, { step, options: riffle.settings.tables?.usage });
+    await checkSetTables(riffle, flags, ['usage']);
     if (flags.steps !== undefined && !flags.explain) {
-      await mkdir(flags.steps, { recursive: true });
       for (const step of RANK_STEPS) {
-        const format = { format: 'tsv', header: flags.header } as const;
-        const file = join(flags.steps, `${step}.tsv`);
-        await riffle.write(rankStatement({ paths }, { step, options }), file, {
-          ...run,
-          ...format,
-          engine: flags.engine?.[0],
-        });
+        const file = `${flags.steps.replace(/[^/]$/, '$&/')}${step}.tsv`;
+        await riffle.checkDestination(file, statementOf(step));
+        await makeFolderFor(file);
+        await riffle.write(statementOf(step), file, { ...run, header: flags.header, engine: flags.engine?.[0] });
       }
     }
-    await runJob(riffle, rankStatement({ paths }, { options }), flags, run);
+    await runJob(riffle, statementOf(), flags, run);
   }),
 );
+
+/** HDFS makes a file's folders by itself. */
+async function makeFolderFor(file: string): Promise<void> {
+  if (isHdfs(file)) return;
+  await mkdir(dirname(file), { recursive: true }).catch((error) => Promise.reject(writeFailure(error, file)));
+}

@@ -41,7 +41,7 @@ command.action((names: string[], flags: SettingsFlags & OutputFlags & Readonly<{
       });
     }
     process.exitCode = Math.max(...tables.map(({ error }) => (error ? exitStatusOf(error) : 0)));
-    await printPage(tables, flags, async (paint) =>
+    await printPage(riffle, tables, flags, async (paint) =>
       (await Promise.all(tables.map((table) => tableText(table, paint)))).join('\n'),
     );
   }),

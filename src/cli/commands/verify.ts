@@ -1,6 +1,5 @@
-import { writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
-import { checkDestination, type FileVerdict, writeAtomically } from '../../index.ts';
+import { checkDestination, type FileVerdict, saveText } from '../../index.ts';
 import { EXIT, exitStatusOf } from '../failure.ts';
 import {
   addEngineOption,
@@ -51,9 +50,8 @@ command.action((folder: string, flags: Flags) =>
     process.exitCode = exitStatusOfAll(results, flags);
     const inputs = results.flatMap(({ file, expected }) => [file, expected ?? file]);
     for (const output of outputs) await checkDestination(output, inputs);
-    if (flags.junit !== undefined)
-      await writeAtomically(flags.junit, async (draft) => writeFile(draft, await junitXml(results)));
-    await printPage(results, flags, async (paint) => {
+    if (flags.junit !== undefined) await saveText(flags.junit, await junitXml(results), riffle.settings);
+    await printPage(riffle, results, flags, async (paint) => {
       const files = isLive ? [] : await Promise.all(results.map((result) => fileText(result, paint)));
       return files.join('') + summaryText(results);
     });

@@ -29,7 +29,10 @@ const EXTENSIONS = new Map<string, Format>([
   ['.txt', 'table'],
 ]);
 
-export const formatOfPath = (path: string) => EXTENSIONS.get(extname(path.replace(/\.gz$/i, '')).toLowerCase());
+const GZIP_ENDING = /\.gz$/i;
+
+export const isGzipName = (path: string) => GZIP_ENDING.test(path);
+export const formatOfPath = (path: string) => EXTENSIONS.get(extname(path.replace(GZIP_ENDING, '')).toLowerCase());
 
 /** Fills in a missing format: that of a path's extension, or else CSV. */
 export const withFormatOf = (

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isNode, LineCounter, parseDocument } from 'yaml';
+import { isAddress } from '../../core/addresses.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { Settings, TableOptions } from '../../core/settings.ts';
 import { isTooDeep, MAX_YAML_DEPTH } from '../../tables/yaml-depth.ts';
@@ -43,7 +44,7 @@ export async function readSettingsFile(file: string): Promise<Settings> {
 /** A path in a settings file is relative to that file, not to the folder in which a command is run. */
 function withPathsFrom(folder: string, settings: Settings): Settings {
   const place = (path: string) => {
-    if (/^\w+:\/\//.test(path) || isAbsolute(path)) return path;
+    if (isAddress(path) || isAbsolute(path)) return path;
     return path.startsWith('~/') ? join(homedir(), path.slice(2)) : join(folder, path);
   };
   const placed = <T extends object>(section: T, ...keys: (keyof T)[]): T => ({
