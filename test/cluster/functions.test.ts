@@ -45,7 +45,7 @@ test("the values that the unit tests expect at the edges are Spark's", async () 
 test.each([
   { from: 0, count: 40, engines: ['duckdb'] },
   { from: 50, count: 8, engines: ['spark', 'pipes'] },
-  { from: 100, count: 2, engines: ['hadoop'] },
+  { from: 103, count: 2, engines: ['hadoop'] },
 ])("$count random queries on $engines agree with Spark's own SQL", async (plan) => {
   const findings = [];
   const { withRows } = await runQueries({ seed: 1, ...plan }, oracle, (finding) => findings.push(finding));

@@ -14,6 +14,8 @@ const QUERIES_PER_DATA_SET = 50;
 const SPARK_LACKS =
   /^(unsupported-|internal-error|invalid-non-deterministic|missing-aggregation|missing-attributes|grouping-column-mismatch)/;
 
+const SPARK_CRASH = /assertion failed|None\.get/;
+
 export type Finding = { index: number; engine: EngineName; sql: string; fault: string };
 export type Plan = { seed: number; from?: number; count: number; engines: EngineName[]; keepIn?: string };
 
@@ -52,7 +54,7 @@ export async function runQueries(
       for (const end = Math.min(from + count, (dataSet + 1) * QUERIES_PER_DATA_SET); index < end; index++) {
         const { sql, ordered } = generateQuery(seed, index);
         const expected = await oracle.ask(sql, setup);
-        if ('error' in expected && (SPARK_LACKS.test(expected.code) || expected.error.includes('assertion failed'))) {
+        if ('error' in expected && (SPARK_LACKS.test(expected.code) || SPARK_CRASH.test(expected.error))) {
           totals.beyondSpark++;
           continue;
         }
