@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { tmpdir, totalmem } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.ts';
+import { machineMemory } from '../core/memory.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Access } from './access.ts';
 import { type App, createApp } from './app.ts';
@@ -60,8 +61,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
 
 /** Several runs share the machine, so each spills at a quarter of its memory, and is stopped at twice that. */
 function setupFor({ settings, sources = {} }: ServerOptions): Setup {
-  const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  const { memoryBytes = Math.floor(available / 4) } = settings;
+  const { memoryBytes = Math.floor(machineMemory() / 4) } = settings;
   return { settings: { ...settings, memoryBytes }, sources, maxMemoryBytes: 2 * memoryBytes + RUNNER_BASE_BYTES };
 }
 

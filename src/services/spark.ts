@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { EngineError } from '../core/errors.ts';
+import { machineMemory } from '../core/memory.ts';
 import { cachePath } from '../core/paths.ts';
 import type { Settings } from '../core/settings.ts';
 import { assetUrl, openPackages } from './java.ts';
@@ -57,7 +57,7 @@ export type SparkOptions = Readonly<{
 export function sparkServer(options: SparkOptions = {}): Server {
   const { folder = cachePath('services', 'spark'), port = CONNECT_PORT } = options;
   const home = options.home && resolve(options.home);
-  const heapMb = Math.ceil(Math.min(4096, totalmem() / 4 / 2 ** 20));
+  const heapMb = Math.ceil(Math.min(4096, machineMemory() / 4 / 2 ** 20));
   const properties = {
     'spark.master': 'local[*]',
     'spark.app.name': 'riffle',

@@ -21,7 +21,7 @@ export const hadoopUser = () => process.env.HADOOP_USER_NAME || userInfo().usern
 export function splitAddress(address: string, conf: HadoopConf): { root: string; path: string } {
   const [, authority, path = ''] = /^hdfs:\/\/([^/]*)(.*)$/is.exec(address) ?? [];
   const root = authority ? `hdfs://${authority}` : conf.fileSystem;
-  if (authority !== undefined && root) return { root, path: path || '/' };
+  if (authority !== undefined && root && URL.canParse(root)) return { root, path: path || '/' };
   throw new InputError({
     code: 'hdfs-address',
     message: `"${address}" names no name node.`,

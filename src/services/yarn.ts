@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
-import { availableParallelism, tmpdir, totalmem } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { EngineError } from '../core/errors.ts';
+import { machineMemory } from '../core/memory.ts';
 import { cachePath, packagePath } from '../core/paths.ts';
 import { HADOOP_VERSION, hadoopArtifact } from './hadoop.ts';
 import { localConfDir, siteXml } from './hadoop-conf.ts';
@@ -67,7 +68,7 @@ async function prepareCluster(folder: string, work: string, { java, jars }: Runt
   const links = { home: folder, jars, java: java.home, assets: packagePath('assets') };
   for (const [name, target] of Object.entries(links)) await symlink(target, join(work, name));
   await mkdir(localConfDir(), { recursive: true });
-  const capacity = { memoryMb: Math.max(3072, Math.floor(totalmem() / 2 ** 22)), cores: availableParallelism() };
+  const capacity = { memoryMb: Math.max(3072, Math.floor(machineMemory() / 2 ** 22)), cores: availableParallelism() };
   for (const [name, properties] of Object.entries(sites(work, capacity))) {
     await writeFile(join(localConfDir(), name), await siteXml(properties));
   }

@@ -55,6 +55,7 @@ test.each([
   [['rank', DEMO.usage, '--set', 'usgae.header=false'], 2, /Did you mean "usage"/],
   [['duplicates', '2024-03-01', '--from', DEMO.events, '--set', 'event.skip=1'], 2, /Did you mean "events"/],
   [['rank', DEMO.usage, '--steps', join(DEMO.events, 'steps')], 2, /distinct\.tsv: not a directory/],
+  [['query', 'SELECT 1', '-o', 'hdfs://127.0.0.1:port/out.csv'], 2, /names no name node/],
   [['explain', 'SELECT 1', '-o', 's3://bucket/plan.txt'], 2, /Cannot write to s3:/],
   [['query', 'SELECT 1 / (userid - 150) FROM users', ...DATA], 2, /by zero/],
   [['query', 'SELECT 1', '--engine', 'spark', ...NO_SPARK], 3, /127\.0\.0\.1:1/],

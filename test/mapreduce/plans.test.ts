@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { evenBounds } from '../../src/engines/mapreduce/run/bounds.ts';
+import { commandText } from '../../src/engines/mapreduce/runners/streaming.ts';
 import { cutIntoJobs } from '../../src/engines/mapreduce/stages/cut.ts';
 import { describeJob } from '../../src/engines/mapreduce/stages/describe.ts';
 import { rankStatement } from '../../src/index.ts';
@@ -74,4 +75,15 @@ test.each([
   [{}, 3, []],
 ])('keys %o are cut for %i reducers at %o', (counts, reducers, bounds) => {
   expect(evenBounds(Object.entries(counts), reducers)).toEqual(bounds);
+});
+
+test.each([
+  'fs.s3a.secret.key=hush',
+  'fs.azure.sas.logs.account.blob=hush',
+  'mapreduce.map.env=TZ=UTC,AWS_SECRET_ACCESS_KEY=hush',
+  'mapreduce.reduce.java.opts=-Xmx1g -Ddb.password=hush',
+  'source.url=https://ana:hush@example.com/feed',
+])('a shown command hides the value of %s', (setting) => {
+  const [name] = setting.split('=');
+  expect(commandText(['hadoop', '-D', setting, '-D', 'a.b=c d'])).toBe(`hadoop -D '${name}=***' -D 'a.b=c d'`);
 });

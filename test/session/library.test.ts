@@ -38,6 +38,7 @@ test('errors are typed and carry their position', async () => {
   });
   await expect(riffle.query('SELECT 1', { engine: 'sprak' })).rejects.toMatchObject({ hint: 'Did you mean "spark"?' });
   expect(() => new Riffle({ reducers: 0 })).toThrow(InputError);
+  expect(() => new Riffle({ reducers: 1e9 })).toThrow(/100000 at most/);
 });
 
 test('rows stream, and leaving the loop stops the work', async () => {

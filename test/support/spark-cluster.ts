@@ -55,9 +55,3 @@ export function sparkCluster(folder: string, port = 15100, properties: Record<st
     },
   };
 }
-
-/** The master's view of the cluster: its workers, and the cores that executors hold on each. */
-export async function sparkWorkers(port = 15100): Promise<{ state: string; coresused: number }[]> {
-  const reply = await fetch(`http://127.0.0.1:${port + 2}/json/`);
-  return ((await reply.json()) as { workers: { state: string; coresused: number }[] }).workers;
-}

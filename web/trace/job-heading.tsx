@@ -1,6 +1,6 @@
+import { skewOf } from '../../src/core/skew.ts';
 import type { JobTrace } from '../api/types.ts';
 import { duration, listed, sentence } from '../lib/format.ts';
-import { skewOf } from './lanes.ts';
 import './job-heading.css';
 
 export function JobHeading({ job }: Readonly<{ job: JobTrace }>) {

@@ -1,9 +1,10 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: equal records may repeat, and the list never changes.
+
 import { Fragment, type ReactNode } from 'react';
+import { totalRows } from '../../src/core/skew.ts';
 import type { JobTrace, ResultPage } from '../api/types.ts';
 import { counted, number, percent, sentence } from '../lib/format.ts';
 import { type Arrival, arrivalOf, type Leg } from './journey.ts';
-import { totalRows } from './lanes.ts';
 import { Cells, Record } from './record.tsx';
 import { recordsOfKey, reducersOf, STAGE_TITLES, type Stage, stagesOf } from './stages.ts';
 import './key-journey.css';

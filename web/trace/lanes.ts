@@ -1,12 +1,10 @@
+import { totalRows } from '../../src/core/skew.ts';
 import type { JobTrace } from '../api/types.ts';
 
 /** A band of the shuffle in the diagram: one reducer, or all the lighter ones together. */
 export type Lane = Readonly<{ title: string; reducers: readonly number[]; rows: number; rowsEach: number }>;
 
 const MAX_LANES = 6;
-const SKEWED = 1.5;
-
-export const totalRows = (shuffle: JobTrace['shuffle']) => shuffle.reduce((sum, { rows }) => sum + rows, 0);
 
 export function lanesOf({ shuffle }: JobTrace): Lane[] {
   const heaviest = shuffle.toSorted((a, b) => b.rows - a.rows);
@@ -18,10 +16,4 @@ export function lanesOf({ shuffle }: JobTrace): Lane[] {
   const rows = totalRows(rest);
   const reducers = rest.map(({ reducer }) => reducer);
   return [...lanes, { title: `+${rest.length}`, reducers, rows, rowsEach: rows / rest.length }];
-}
-
-/** How many times the average the busiest reducer got, if that is enough to matter. */
-export function skewOf({ shuffle }: JobTrace): number | undefined {
-  const skew = (Math.max(...shuffle.map(({ rows }) => rows)) * shuffle.length) / totalRows(shuffle);
-  return skew >= SKEWED ? skew : undefined;
 }

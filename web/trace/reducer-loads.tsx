@@ -1,8 +1,8 @@
+import { totalRows } from '../../src/core/skew.ts';
 import type { JobTrace } from '../api/types.ts';
 import { byteSize, counted, percent } from '../lib/format.ts';
 import { Bar } from '../ui/bar.tsx';
 import { Scroller } from '../ui/scroller.tsx';
-import { totalRows } from './lanes.ts';
 import './reducer-loads.css';
 
 /** The rows and bytes that each reducer received. */

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { Command } from 'commander';
+import { shellWord } from '../../core/shell.ts';
 import { DEMO, type EngineName, type Riffle } from '../../index.ts';
 import { addEngineOption, type EngineFlags, example } from '../options.ts';
 import { exitStatusOfReport, print } from '../output.ts';
@@ -32,10 +33,7 @@ async function showDemo(riffle: Riffle, engines: EngineFlags['engine'], run: Com
 }
 
 function nextSteps(missing: readonly EngineName[]): string {
-  const data = (relative('.', DEMO.data) || '.').replace(
-    /^.*[^\w./@-].*$/s,
-    (path) => `'${path.replaceAll("'", "'\\''")}'`,
-  );
+  const data = shellWord(relative('.', DEMO.data) || '.');
   const step = (purpose: string, line: string) => `${purpose}\n${indent(`npx riffle ${line}`)}\n`;
   return [
     missing.length > 0 &&

@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { shellWord } from '../../core/shell.ts';
 import { formatTable, loadSettings, openServices, type ServiceStatus, type Services } from '../../index.ts';
 import { example } from '../options.ts';
 import { print } from '../output.ts';
@@ -31,8 +32,7 @@ function advice({ name, state, logs, confDir }: ServiceStatus): string[] {
   if (state === 'incomplete') {
     return [`\n${name} is starting or has lost a process; see ${logs}. To restart it: riffle services up ${name}\n`];
   }
-  const quoted = confDir?.replaceAll("'", "'\\''");
-  return quoted ? [`\nTo run Hadoop jobs on YARN:\n  export HADOOP_CONF_DIR='${quoted}'\n`] : [];
+  return confDir ? [`\nTo run Hadoop jobs on YARN:\n  export HADOOP_CONF_DIR=${shellWord(confDir)}\n`] : [];
 }
 
 const up = subcommand('up', 'install and start services', 'hadoop and spark', (services, names, run) =>

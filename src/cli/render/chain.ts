@@ -1,3 +1,4 @@
+import { skewOf } from '../../core/skew.ts';
 import { cellText, type JobTrace, type NamedCells, printable, type Records, type SampleRecord } from '../../index.ts';
 import { routeText } from './explanation.ts';
 import { byteSize, clip, counted, duration, grouped, indent, type Paint } from './style.ts';
@@ -71,7 +72,8 @@ function recordText({ source, line, key, value }: SampleRecord, namesSource: boo
   return `${paint('dim', from)}${paint('yellow', keyText)}${rest}`;
 }
 
-function shuffleText({ shuffle }: JobTrace, paint: Paint): string {
+function shuffleText(job: JobTrace, paint: Paint): string {
+  const { shuffle } = job;
   if (shuffle.length === 0) return '';
   const largest = shuffle.toSorted((a, b) => b.rows - a.rows).slice(0, REDUCERS_SHOWN);
   const most = largest[0]?.rows || 1;
@@ -82,7 +84,7 @@ function shuffleText({ shuffle }: JobTrace, paint: Paint): string {
       return `reducer ${String(reducer).padEnd(String(shuffle.length).length)} ${paint('cyan', bar)} ${counted(rows, 'row')}, ${byteSize(bytes)}`;
     });
   if (shuffle.length > largest.length) lines.push(`and ${counted(shuffle.length - largest.length, 'smaller one')}`);
-  const skew = (most * shuffle.length) / (shuffle.reduce((total, { rows }) => total + rows, 0) || Infinity);
-  if (skew >= 1.5) lines.push(`skew: the busiest reducer has ${skew.toFixed(1)} times the mean`);
+  const skew = skewOf(job);
+  if (skew) lines.push(`skew: the busiest reducer has ${skew.toFixed(1)} times the mean`);
   return labelled('shuffle', lines);
 }

@@ -1,6 +1,7 @@
 import { createReadStream, readdirSync, statSync } from 'node:fs';
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { machineMemory } from '../../core/memory.ts';
 import { packagePath } from '../../core/paths.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Site } from './site.ts';
@@ -10,8 +11,8 @@ import { MIB } from './stages/sizing.ts';
 const MOST_TASK_BYTES = 1024 * MIB;
 const LEAST_TASK_BYTES = 256 * MIB;
 
-/** Tasks get half of the machine's memory, or of its container's. */
-const usableMemory = () => Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2;
+/** Tasks get half of the machine's memory. */
+const usableMemory = () => machineMemory() / 2;
 
 export const localSlots = () =>
   Math.max(1, Math.min(availableParallelism(), Math.floor(usableMemory() / LEAST_TASK_BYTES)));

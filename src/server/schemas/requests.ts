@@ -59,7 +59,7 @@ export const jobRequest = z.strictObject(anyJob).refine(namesOneJob, ONE_JOB);
 export const runRequest = z.strictObject({ ...anyJob, ...running }).refine(namesOneJob, ONE_JOB);
 export type RunRequest = z.infer<typeof runRequest>;
 
-export const DOWNLOAD_FORMATS = ['csv', 'tsv', 'json', 'jsonl', 'parquet'] as const;
+const DOWNLOAD_FORMATS = ['csv', 'tsv', 'json', 'jsonl', 'parquet'] as const;
 export type DownloadFormat = (typeof DOWNLOAD_FORMATS)[number];
 
 const ticket = z.string().optional().describe("The run's ticket, instead of the token.");

@@ -1,6 +1,4 @@
-import { resolve } from 'node:path';
 import { InputError } from '../../core/errors.ts';
-import { duckdbString } from '../../core/quote.ts';
 import type { ResultPage } from '../../core/report.ts';
 import type { Field, Row } from '../../core/types.ts';
 import { jsonRowSql } from '../../embedded/values.ts';
@@ -79,6 +77,3 @@ export async function readCount(workspace: Workspace, sql: string): Promise<numb
 /** Computes a relation into a temporary table, in order, and returns the number of rows. */
 export const storeRows = (workspace: Workspace, table: string, relation: string) =>
   readCount(workspace, `CREATE OR REPLACE TEMP TABLE ${table} AS ${relation}`);
-
-/** A path for one of DuckDB's readers, which would take some characters as a pattern. */
-export const duckdbPath = (path: string) => duckdbString(resolve(path).replace(/[[*?]/g, '[$&]'));

@@ -14,7 +14,7 @@ export const printable = (text: string) =>
 /** A cell for a terminal. Text that would look like NULL, or like nothing, is put in quotes. */
 export function cellText(cell: Cell, type?: SqlType): string {
   if (cell === null) return 'NULL';
-  if (typeof cell === 'string') return /^"*(NULL)?"*$/.test(cell) ? `"${cell}"` : printable(cell);
+  if (typeof cell === 'string') return /^"*(NULL"*)?$/.test(cell) ? `"${cell}"` : printable(cell);
   if (typeof cell === 'number' && type && isFloating(type)) return floatingText(cell);
   return printable(JSON.stringify(cell));
 }

@@ -19,6 +19,8 @@ export async function parseSettings(given: unknown, source: string): Promise<Set
 }
 
 const LEAST = { reducers: 1, splitBytes: 1, broadcastBytes: 0, memoryBytes: 1 } as const;
+/** Far more than a cluster runs well, and within what a shuffle key can address. */
+const MAX_REDUCERS = 100_000;
 
 /** The checks on settings given in code that their types cannot make. */
 export function checkTuning(settings: Settings): void {
@@ -29,6 +31,10 @@ export function checkTuning(settings: Settings): void {
       code: 'bad-setting',
       message: `${name} must be a whole number from ${least} up, not ${value}.`,
     });
+  }
+  if ((settings.reducers ?? 0) > MAX_REDUCERS) {
+    const message = `reducers may be ${MAX_REDUCERS} at most, not ${settings.reducers}.`;
+    throw new InputError({ code: 'bad-setting', message });
   }
 }
 

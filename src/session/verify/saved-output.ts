@@ -1,10 +1,12 @@
 // Reads what Hive wrote: `hive -e` prints tabs and `NULL`; INSERT OVERWRITE DIRECTORY writes Ctrl-A and `\N`.
+import { resolve } from 'node:path';
+import { duckdbPaths } from '../../core/duckdb-paths.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { duckdbString } from '../../core/quote.ts';
 import { digitsOf, type Field, isArray, isDecimal, isInteger, type SqlType } from '../../core/types.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
 import { duckdbType } from '../../functions/index.ts';
-import { duckdbPath, readCount, storeRows } from '../output/rows.ts';
+import { readCount, storeRows } from '../output/rows.ts';
 import type { Side } from '../verdict/side.ts';
 import type { SavedOutput } from './files.ts';
 
@@ -60,7 +62,7 @@ async function storeFields(
 ): Promise<unknown> {
   if (parts.length === 0) return storeRows(workspace, 'saved_fields', 'SELECT []::VARCHAR[] AS fields WHERE FALSE');
   const read = (names: readonly string[], dialect: string) =>
-    `read_csv([${parts.map(duckdbPath).join(', ')}], columns = {${names.map((name) => `${name}: 'VARCHAR'`).join(', ')}}, ${dialect},
+    `read_csv(${duckdbPaths(parts.map((part) => resolve(part)))}, columns = {${names.map((name) => `${name}: 'VARCHAR'`).join(', ')}}, ${dialect},
       header = false, auto_detect = false, hive_partitioning = false, max_line_size = ${MAX_LINE_BYTES})`;
   if (/\.csv(\.gz)?$/.test(path)) {
     const names = columns.map((_, i) => `f${i}`);

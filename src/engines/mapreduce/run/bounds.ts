@@ -1,12 +1,13 @@
 // Chooses the key ranges of a sorting job's reducers from a sample of its input, as Hadoop's InputSampler does.
+
 import { appendFileSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { present } from '../../../core/errors.ts';
 import { leadingLines, scanSql, splitSql } from '../../../tables/index.ts';
 import type { SiteFile } from '../site.ts';
 import { type Job, sourceColumns } from '../stages/job.ts';
 import { fragmentSql, noRowsSql, orderedKeySql } from '../stages/print.ts';
-import { parquetSql } from '../task/blocks.ts';
 import { excerptOf, joinLines, linesOf } from '../task/lines.ts';
 import { SPLIT } from '../task/spec.ts';
 import { noticeIn } from '../task/wire.ts';

@@ -1,12 +1,14 @@
 // Reads what a job has written.
+
 import { mkdtempSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { EngineError, InternalError } from '../../../core/errors.ts';
 import { fromDuckDb } from '../../../embedded/errors.ts';
 import type { Column } from '../../../plan/expr.ts';
 import type { SiteFile } from '../site.ts';
 import { noRowsSql } from '../stages/print.ts';
-import { byNumber, parquetSql, selectList, unpackBlocks } from '../task/blocks.ts';
+import { byNumber, selectList, unpackBlocks } from '../task/blocks.ts';
 import { linesOf } from '../task/lines.ts';
 import type { TaskReport } from '../task/spec.ts';
 import { noticeIn } from '../task/wire.ts';

@@ -1,6 +1,8 @@
 // The command line of a Hadoop Streaming job.
+
 import { InputError } from '../../../core/errors.ts';
 import type { Settings } from '../../../core/settings.ts';
+import { shellWord } from '../../../core/shell.ts';
 import type { Launch } from '../site.ts';
 
 export type Properties = Readonly<Record<string, string | number | boolean>>;
@@ -64,10 +66,11 @@ export function streamingArgs(job: StreamingJob, launch: Omit<Launch, 'propertie
   ];
 }
 
-const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+/** A value can hold a secret too, as `mapreduce.map.env` and the JVM's options do. */
+const SECRET = /secret|passw|passphrase|token|credential|(access|api)[._-]?key|\.key|\.sas\.|:\/\/[^/@]*:[^/@]*@/i;
 
-/** A command as it could be typed. What a user passed for a secret is left out. */
+/** A command as it could be typed. A setting that looks secret, by its name or by its value, loses the value. */
 export const commandText = (words: readonly string[]) =>
   words
-    .map((word) => shellWord(word.replace(/^([\w.-]*(secret|password|token|credential|\.key)[\w.-]*=).*/is, '$1***')))
+    .map((word, i) => shellWord(words[i - 1] === '-D' && SECRET.test(word) ? word.replace(/=.*/s, '=***') : word))
     .join(' ');

@@ -1,6 +1,8 @@
 // Rows as Parquet files, for tasks and for the client alike.
+
 import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { duckdbString } from '../../../core/quote.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
 import { aliasOf, type Column } from '../../../plan/expr.ts';
@@ -13,11 +15,6 @@ const MAX_BLOCK_BYTES = 4 * BLOCK_BYTES;
 export type Block = Readonly<{ path: string; rows: number }>;
 
 export const selectList = (columns: readonly Column[]) => columns.map(aliasOf).join(', ') || 'TRUE AS present';
-
-export function parquetSql(paths: readonly string[], options = ''): string {
-  const patterns = paths.map((path) => duckdbString(path.replace(/[*?[]/g, '[$&]')));
-  return `read_parquet([${patterns.join(', ')}], hive_partitioning = false${options})`;
-}
 
 /** Blocks live for seconds, so they are written for speed. A dictionary would turn -0.0 into 0.0. */
 export function blockOptions(columns: readonly Column[]): string {

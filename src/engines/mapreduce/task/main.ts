@@ -1,9 +1,10 @@
 // One map or reduce task: `node task.cjs map|reduce`, started in a folder that holds the job file.
+
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { openDatabase, Workspace } from '../../../embedded/workspace.ts';
-import { parquetSql } from './blocks.ts';
 import { jobSetting } from './context.ts';
 import { copyInput, STDERR, send, writeOutput } from './io.ts';
 import { runMap } from './map.ts';

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { present } from '../../../core/errors.ts';
 import type { Records, SampleRecord } from '../../../core/report.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
-import { type Block, parquetSql, WIDE_ROWS, writeBlocks, writeShuffle, writeWhole } from './blocks.ts';
+import { type Block, WIDE_ROWS, writeBlocks, writeShuffle, writeWhole } from './blocks.ts';
 import { allRecords, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { type Head, sampleHead } from './head.ts';
 import { inPieces, send, writeOutput } from './io.ts';

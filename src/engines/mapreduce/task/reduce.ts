@@ -1,8 +1,9 @@
 import { constants, writeSync } from 'node:fs';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { messageOf, present } from '../../../core/errors.ts';
 import type { Records } from '../../../core/report.ts';
 import { uniqueColumns } from '../../../plan/expr.ts';
-import { type Block, byNumber, parquetSql, WIDE_ROWS, writeBlocks, writeWhole } from './blocks.ts';
+import { type Block, byNumber, WIDE_ROWS, writeBlocks, writeWhole } from './blocks.ts';
 import { allRecords, countRows, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { readerOf, STDIN, withFile, writeOutput } from './io.ts';
 import { recordOf, sample } from './samples.ts';

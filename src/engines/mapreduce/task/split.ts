@@ -1,7 +1,8 @@
 import { createReadStream, readFileSync } from 'node:fs';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { EngineError } from '../../../core/errors.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
-import { parquetSql, selectList, unpackBlocks } from './blocks.ts';
+import { selectList, unpackBlocks } from './blocks.ts';
 import { countRows, jobSetting } from './context.ts';
 import { aligned, copyInput, copyRange, STDIN, withFile } from './io.ts';
 import { linesOf } from './lines.ts';
