@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync, realpathSync } from 'node:fs';
+import { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -27,13 +27,11 @@ export async function saveBadRows(
     }
   }
 
-  const draft = join(dirname(path), `.${randomUUID()}`);
   try {
-    refuseInputs(path, inputs);
-    await pipeline(lines, createWriteStream(draft));
-    await rename(draft, path);
+    // A device or a pipe, such as /dev/null, is written to; a rename would replace it.
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) await pipeline(lines, createWriteStream(path));
+    else await replaceFile(outsideInputs(path, inputs), lines);
   } catch (cause) {
-    await rm(draft, { force: true });
     signal.throwIfAborted();
     if (cause instanceof RiffleError) throw cause;
     throw new InputError({
@@ -44,12 +42,22 @@ export async function saveBadRows(
   }
 }
 
-/** Saved there, the bad rows would replace an input or be read as one. */
-function refuseInputs(path: string, inputs: readonly string[]): void {
+async function replaceFile(path: string, lines: () => AsyncIterable<string>): Promise<void> {
+  const draft = join(dirname(path), `.${randomUUID()}`);
+  try {
+    await pipeline(lines, createWriteStream(draft));
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** Gives the real path. Among the inputs, the bad rows would replace an input or be read as one. */
+function outsideInputs(path: string, inputs: readonly string[]): string {
   const target = existsSync(path) ? realpathSync(path) : join(realpathSync(dirname(resolve(path))), basename(path));
   const present = inputs.filter((input) => !isRemote(input) && existsSync(input));
   const input = present.find((candidate) => `${target}/`.startsWith(`${realpathSync(candidate)}/`));
-  if (input === undefined) return;
+  if (input === undefined) return target;
   const message = `Bad rows cannot be saved in ${path}, because ${input} is an input.`;
   throw new InputError({ code: 'output-is-input', message, hint: 'Name a file somewhere else.' });
 }

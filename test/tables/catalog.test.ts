@@ -1,4 +1,6 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, statSync, symlinkSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith } from '../support/files.ts';
@@ -84,4 +86,13 @@ test('skipped rows are counted and saved, but never among the inputs', async () 
   for (const name of ['t.csv', 'bad.jsonl']) {
     expect(await failureOf({ data, tables: { t: { columns, badRows: join(data, name) } } })).toMatch(/is an input/);
   }
+});
+
+test('skipped rows can go to a pipe, which stays a pipe', async () => {
+  const badRows = join(folderWith(), 'pipe');
+  execFileSync('mkfifo', [badRows]);
+  const riffle = open({ data: folderWith({ 't.csv': 'k,n\na,1\nb\nc,2\n' }), tables: { t: { badRows } } });
+  const [saved] = await Promise.all([readFile(badRows, 'utf8'), ask(riffle, 'SELECT k FROM t')]);
+  expect(JSON.parse(saved)).toMatchObject({ line: 3, text: 'b' });
+  expect(statSync(badRows).isFIFO()).toBe(true);
 });
