@@ -54,6 +54,13 @@ function bindTable(parts: ast.ObjectName, context: Context): Relation {
   if (cte) return cte();
   const table = context.tables.get(name.toLowerCase());
   if (table instanceof Error) throw table;
+  if (!table && parts.length > 1) {
+    throw unsupported(
+      'A database name',
+      spanOf(parts),
+      `Write the table's name alone: ${parts.at(-1)?.Identifier.value}.`,
+    );
+  }
   if (!table) {
     const known = [...context.ctes.keys(), ...context.catalogNames];
     const hint =

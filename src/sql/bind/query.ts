@@ -22,8 +22,7 @@ export function bindQuery(query: ast.Query, outerContext: Context): Relation {
   if (!query.limit_clause) return relation;
 
   const { tag, body } = open(query.limit_clause);
-  if (tag !== 'LimitOffset')
-    throw unsupported('LIMIT with a comma', spanOf(query.limit_clause), 'Write LIMIT n OFFSET m.');
+  if (tag !== 'LimitOffset') throw unsupported('This form of LIMIT', spanOf(query.limit_clause));
   refuseOtherClauses(body, ['limit', 'offset']);
   const limit = body.limit && bindCount(body.limit, 'LIMIT', context);
   const offset = body.offset ? bindCount(body.offset.value, 'OFFSET', context) : 0;

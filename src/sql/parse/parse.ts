@@ -10,6 +10,12 @@ const KEYWORDS = 'SELECT FROM WHERE GROUP HAVING ORDER LIMIT JOIN INNER LEFT RIG
   ' ',
 );
 
+const OTHER_STATEMENTS = [
+  [/^(INSERT|CREATE)$/, 'Keep only its SELECT; -o FILE saves the result.'],
+  [/^(SET|USE|ADD)$/, 'Remove it: there are no databases, and engine settings go in --hadoop-conf or --spark-conf.'],
+  [/^FROM$/, 'Put SELECT before FROM.'],
+] as const;
+
 /** Parses one query. Positions in the tree refer to `sql`, and `tableNames` lists every name read as a table. */
 export async function parse(sql: string): Promise<{ query: Query; tableNames: string[] }> {
   checkLimit('characters', sql.length);
@@ -30,9 +36,11 @@ export async function parse(sql: string): Promise<{ query: Query; tableNames: st
 function checkIsOneQuery(tokens: readonly Token[]): void {
   const [first] = tokens;
   if (!first) throw syntaxError('The query is empty.', { line: 1, column: 1, length: 1 }, 'Try SELECT * FROM a table.');
-  if (!/^(SELECT|WITH|VALUES|FROM|\()$/.test(keyword(first))) {
+  if (!/^(SELECT|WITH|VALUES|\()$/.test(keyword(first))) {
     const hint =
-      misspelling([first]) ?? 'Riffle runs queries, which start with SELECT, WITH or VALUES; -o FILE saves a result.';
+      OTHER_STATEMENTS.find(([words]) => words.test(keyword(first)))?.[1] ??
+      misspelling([first]) ??
+      'Riffle runs queries, which start with SELECT, WITH or VALUES.';
     throw unsupported(`A statement that starts with "${first.text}"`, first.span, hint);
   }
   const semicolon = tokens.find((token) => keyword(token) === ';');

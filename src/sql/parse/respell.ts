@@ -87,7 +87,10 @@ export function respell(tokens: readonly Token[]): Piece[] {
     else if (token.kind === 'word' && token.text.startsWith(':')) emitValue({ Parameter: token.text.slice(1) });
     else if (token.kind === 'word' && (before === '.' || /^\d|\P{ASCII}/u.test(word))) emit(`\`${token.text}\``);
     else if (word === 'X' && touches(token.span, tokens[i + 1])) throw unsupported('A binary literal', token.span);
-    else if (word.startsWith('<<')) throw unsupported('The << operator', token.span, 'Use shiftleft(x, n).');
+    else if (word === 'GROUPING__ID') emit('grouping_id()');
+    else if (word === 'LIMIT' && tokens[i + 1]?.kind === 'number' && keyword(tokens[i + 2]) === ',') {
+      throw unsupported('LIMIT with a comma', token.span, 'Write LIMIT count OFFSET skipped.');
+    } else if (word.startsWith('<<')) throw unsupported('The << operator', token.span, 'Use shiftleft(x, n).');
     else if (after === '(' && SEPARATORS.has(word)) {
       const trim = word === 'TRIM' ? TRIMS.get(keyword(tokens[i + 2])) : undefined;
       emit(`\`${trim ?? word}\``);

@@ -1,5 +1,5 @@
 import type { Span } from '../../core/errors.ts';
-import { syntaxError } from '../errors.ts';
+import { syntaxError, unsupported } from '../errors.ts';
 
 /** `text` is as written, except that a string's is its decoded value. */
 export type Token = Readonly<{ kind: 'word' | 'name' | 'number' | 'string' | 'symbol'; text: string; span: Span }>;
@@ -22,6 +22,9 @@ const TOKEN = new RegExp(
   'uy',
 );
 
+/** Hive and Spark substitute these even inside quotes, so reading one as text would give a silently different answer. */
+const VARIABLE = /\$\{[^\s{}]+\}/;
+
 /** Splits a query by Spark's lexical rules, which the parser library follows only in part. Drops comments. */
 export function tokenize(sql: string): Token[] {
   const tokens: Token[] = [];
@@ -35,6 +38,9 @@ export function tokenize(sql: string): Token[] {
     const span = { line, column, length: Math.max(1, [...(lines[0] ?? '')].length) };
     if (kind === 'symbol' && /['"`]/.test(text)) {
       throw syntaxError(`This ${text} is never closed.`, span, `End the quoted text with another ${text}.`);
+    }
+    if (kind === 'string' ? VARIABLE.test(text) : sql.startsWith('${', offset)) {
+      throw unsupported('A Hive or Spark variable', span, 'Write :name, without quotes, and pass it as a parameter.');
     }
     if (kind !== 'space' && kind !== 'comment')
       tokens.push({ kind, text: kind === 'string' ? decode(text) : text, span });
