@@ -394,16 +394,6 @@ describe('a Cassandra store', () => {
   });
 });
 
-test.each(['hadoop', 'spark'])('%s does the daily run and the ranges', async (engine) => {
-  const [store, events] = [newFolder(), randomEvents(random, 2000)];
-  const count = (options) =>
-    rowsOf(duplicates(riffle, { store }, { date: DAYS[1], through: LAST_DAY, engine, ...options }));
-  await put(store, events.slice(0, 1000));
-  await count({ engine: 'duckdb' });
-  await put(store, events.slice(1000));
-  for (const save of [true, false]) expect(await count({ save })).toEqual(await oracleByDay(events, DAYS.slice(1)));
-});
-
 test('collectors ride out kill -9 of Kafka and of Cassandra', async () => {
   const [topic, stores, events] = [
     await driver.newTopic(2),

@@ -7,6 +7,7 @@ import { readParquet, scratchFile, writeParquet } from './stores/parquet.ts';
 import { MERGE_COUNT, segmentName, tailOf } from './stores/segments.ts';
 import type { Segment, State, Store } from './stores/store.ts';
 
+const AFTER_ALL_DAYS = 10_000_000;
 const NO_PAIRS = "SELECT '' AS record, '' AS metric, 0::BIGINT AS first_day LIMIT 0";
 const NO_LEDGER = "SELECT '' AS metric, 0::BIGINT AS day, 0::BIGINT AS added LIMIT 0";
 
@@ -15,7 +16,7 @@ const resultsSql = (ledger: string, days: readonly number[]) => `
   SELECT DATE '1970-01-01' + days.day::INTEGER AS day, metric, dup
   FROM (SELECT unnest([${days.join()}]::BIGINT[]) AS day) days
   JOIN (
-    SELECT metric, day AS since, lead(day, 1, ${2 ** 31}) OVER later AS until, (sum(added) OVER later)::BIGINT AS dup
+    SELECT metric, day AS since, lead(day, 1, ${AFTER_ALL_DAYS}) OVER later AS until, (sum(added) OVER later)::BIGINT AS dup
     FROM ${readParquet([ledger])} WINDOW later AS (PARTITION BY metric ORDER BY day)
   ) spans ON days.day >= since AND days.day < until
   WHERE dup > 0`;
@@ -47,18 +48,17 @@ class Revision {
     const seenPaths = seen.size > 0 ? [...seen.values()] : [await this.#write(NO_PAIRS)];
     const firstDays = await this.#count(firstDaysStatement(events, seenPaths));
     const oldLedger = old ? await this.#store.stateFile(old.ledger) : await this.#write(NO_LEDGER);
-    const ledger = await this.#add(await this.#count(nextLedgerStatement(oldLedger, events, firstDays)));
+    const earliest = await this.#measure(`coalesce(min(first_day), ${AFTER_ALL_DAYS})`, firstDays);
+    const inputs = { ledger: oldLedger, events, seen: seenPaths, firstDays };
+    const ledger = await this.#add(await this.#count(nextLedgerStatement(inputs, earliest)));
     return { counted, seen: await this.#extend(seen, firstDays), ledger, days };
   }
 
   async #extend(seen: ReadonlyMap<Segment, string>, firstDays: string): Promise<Segment[]> {
     const tail = tailOf([...seen.keys()]);
     const merged = [...seen].filter(([segment]) => tail.length >= MERGE_COUNT && tail.includes(segment));
-    const select = (path: string) => `SELECT record, metric, first_day FROM ${readParquet([path])}`;
-    const path =
-      merged.length === 0
-        ? firstDays
-        : await this.#write([firstDays, ...merged.map(([, path]) => path)].map(select).join(' UNION ALL '));
+    const paths = [firstDays, ...merged.map(([, path]) => path)];
+    const path = merged.length === 0 ? firstDays : await this.#write(`FROM ${readParquet(paths)}`);
     return [...[...seen.keys()].slice(0, seen.size - merged.length), await this.#add(path)];
   }
 
@@ -74,11 +74,15 @@ class Revision {
     return path;
   }
 
+  async #measure(aggregate: string, path: string): Promise<number> {
+    const [row] = await this.#store.workspace.rows(`SELECT ${aggregate} FROM ${readParquet([path])}`);
+    return Number(row?.[0]);
+  }
+
   async #add(path: string): Promise<Segment> {
     const name = segmentName(this.#number);
-    const [row] = await this.#store.workspace.rows(`SELECT count(*) FROM ${readParquet([path])}`);
     this.files.set(name, path);
-    return { name, rows: Number(row?.[0]), bytes: (await stat(path)).size };
+    return { name, rows: await this.#measure('count(*)', path), bytes: (await stat(path)).size };
   }
 }
 

@@ -85,21 +85,33 @@ export function ledgerStatement(ledger: string, days: Days, metric: string | und
   return { sql, parameters: parametersOf(metric), tables: { riffle_ledger: parquet([ledger]) } };
 }
 
-/** The pairs that new events show for the first time, or on an earlier day than `known_day`, the first so far. */
+/** The pairs that new events show for the first time, or on an earlier day than was known. */
 export const firstDaysStatement = (events: readonly string[], seen: readonly string[]) => ({
-  sql: `SELECT e.record, e.metric, min(${DAY}) AS first_day, min(s.first_day) AS known_day
-FROM riffle_events e LEFT JOIN riffle_seen s ON e.record = s.record AND e.metric = s.metric
-GROUP BY e.record, e.metric HAVING min(s.first_day) IS NULL OR min(${DAY}) < min(s.first_day)`,
+  sql: `SELECT record, metric, min(day) AS first_day FROM (SELECT record, metric, ${DAY} AS day FROM riffle_events) e
+LEFT ANTI JOIN riffle_seen s ON e.record = s.record AND e.metric = s.metric AND s.first_day <= e.day
+GROUP BY record, metric`,
   tables: { riffle_events: parquet(events), riffle_seen: parquet(seen) },
 });
 
-/** The ledger after new events, given their `firstDaysStatement`. */
-export const nextLedgerStatement = (ledger: string, events: readonly string[], firstDays: string) => ({
+type LedgerInputs = Readonly<{ ledger: string; events: readonly string[]; seen: readonly string[]; firstDays: string }>;
+
+/**
+ * The ledger after new events. When a late event moves a pair's first day, the old first day gains a duplicate. That
+ * day is after `earliest`, the least of the new first days, so with no late events the seen pairs are not read again.
+ */
+export const nextLedgerStatement = ({ ledger, events, seen, firstDays }: LedgerInputs, earliest: number) => ({
   sql: `SELECT metric, day, sum(added) AS added FROM (
   SELECT metric, day, added FROM riffle_ledger
   UNION ALL SELECT metric, ${DAY}, 1 FROM riffle_events
   UNION ALL SELECT metric, first_day, -1 FROM riffle_first_days
-  UNION ALL SELECT metric, known_day, 1 FROM riffle_first_days WHERE known_day IS NOT NULL
+  UNION ALL SELECT s.metric, min(s.first_day), 1 FROM riffle_seen s
+    LEFT SEMI JOIN riffle_first_days f ON s.record = f.record AND s.metric = f.metric
+    WHERE s.first_day > ${earliest} GROUP BY s.record, s.metric
 ) entries GROUP BY metric, day HAVING sum(added) <> 0`,
-  tables: { riffle_ledger: parquet([ledger]), riffle_events: parquet(events), riffle_first_days: parquet([firstDays]) },
+  tables: {
+    riffle_ledger: parquet([ledger]),
+    riffle_events: parquet(events),
+    riffle_seen: parquet(seen),
+    riffle_first_days: parquet([firstDays]),
+  },
 });
