@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { InputError, messageOf, RiffleError } from '../core/errors.ts';
+import { isHdfs } from '../core/addresses.ts';
+import { InputError } from '../core/errors.ts';
+import { realPlaceOf, writeAtomically } from '../core/write-file.ts';
 import type { Table } from '../plan/table.ts';
-import { isRemote } from './files/storage.ts';
 import { reread } from './text/reread.ts';
 
 /** Saves the skipped rows of some tables as JSON Lines. The file appears whole or not at all. */
@@ -27,37 +25,16 @@ export async function saveBadRows(
     }
   }
 
-  try {
-    // A device or a pipe, such as /dev/null, is written to; a rename would replace it.
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) await pipeline(lines, createWriteStream(path));
-    else await replaceFile(outsideInputs(path, inputs), lines);
-  } catch (cause) {
-    signal.throwIfAborted();
-    if (cause instanceof RiffleError) throw cause;
-    throw new InputError({
-      code: 'file-access',
-      message: `Cannot save bad rows in ${path}: ${messageOf(cause)}`,
-      cause,
-    });
-  }
+  await refuseInputs(path, inputs);
+  await writeAtomically(path, (file) => pipeline(lines, createWriteStream(file)));
 }
 
-async function replaceFile(path: string, lines: () => AsyncIterable<string>): Promise<void> {
-  const draft = join(dirname(path), `.${randomUUID()}`);
-  try {
-    await pipeline(lines, createWriteStream(draft));
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
+/** Saved there, the bad rows would replace an input or be read as one. */
+async function refuseInputs(path: string, inputs: readonly string[]): Promise<void> {
+  const target = `${await realPlaceOf(path)}/`;
+  for (const input of inputs.filter((candidate) => !isHdfs(candidate))) {
+    if (!target.startsWith(`${await realPlaceOf(input)}/`)) continue;
+    const message = `Bad rows cannot be saved in ${path}, because ${input} is an input.`;
+    throw new InputError({ code: 'output-is-input', message, hint: 'Name a file somewhere else.' });
   }
-}
-
-/** Gives the real path. Among the inputs, the bad rows would replace an input or be read as one. */
-function outsideInputs(path: string, inputs: readonly string[]): string {
-  const target = existsSync(path) ? realpathSync(path) : join(realpathSync(dirname(resolve(path))), basename(path));
-  const present = inputs.filter((input) => !isRemote(input) && existsSync(input));
-  const input = present.find((candidate) => `${target}/`.startsWith(`${realpathSync(candidate)}/`));
-  if (input === undefined) return target;
-  const message = `Bad rows cannot be saved in ${path}, because ${input} is an input.`;
-  throw new InputError({ code: 'output-is-input', message, hint: 'Name a file somewhere else.' });
 }

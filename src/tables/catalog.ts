@@ -1,10 +1,11 @@
+import { isHdfs } from '../core/addresses.ts';
 import { InputError } from '../core/errors.ts';
 import type { Settings, TableOptions } from '../core/settings.ts';
 import type { Workspace } from '../embedded/workspace.ts';
 import type { Catalog, Table } from '../plan/table.ts';
 import { describeTable } from './describe.ts';
 import { isClutter } from './files/listing.ts';
-import { type Entry, isRemote, Storage } from './files/storage.ts';
+import { type Entry, Storage } from './files/storage.ts';
 import { remember } from './memory.ts';
 import { checkOptions } from './options.ts';
 import type { Schemas } from './schemas.ts';
@@ -38,7 +39,7 @@ export function openCatalog(settings: Settings, workspace: Workspace): Catalog {
     const name = entry ? stemOf(entry) : (mentions[0]?.[0] ?? wanted);
     const columns = own.columns ?? (schemaFile && (await readSchemas(schemaFile, storage)).get(wanted)?.());
     const options = checkOptions(name, { ...own, path, columns });
-    return describeTable({ name, options, cluster: [path].flat().some(isRemote) ? cluster : undefined }, workspace);
+    return describeTable({ name, options, cluster: [path].flat().some(isHdfs) ? cluster : undefined }, workspace);
   }
 
   return {
@@ -62,7 +63,7 @@ export function openCatalog(settings: Settings, workspace: Workspace): Catalog {
 function dataPathOf({ data, pathconfig: { input_dir: folder, host_ip_port: cluster } = {} }: Settings) {
   if (data !== undefined || folder === undefined) return data;
   if (folder.startsWith('file:')) return folder.replace(/^file:(\/\/)?/, '');
-  const isOnCluster = cluster !== undefined && !cluster.startsWith('file:') && !isRemote(folder);
+  const isOnCluster = cluster !== undefined && !cluster.startsWith('file:') && !isHdfs(folder);
   return isOnCluster ? `hdfs:///${folder.replace(/^\/+/, '')}` : folder;
 }
 

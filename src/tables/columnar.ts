@@ -2,13 +2,14 @@ import { createHash, randomUUID } from 'node:crypto';
 import { statSync, utimesSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isHdfs } from '../core/addresses.ts';
 import type { Workspace } from '../embedded/workspace.ts';
 import { columnMaker } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
 import { cacheFolder, makeRoom } from './cache-folder.ts';
 import { readCopy, writeCopy } from './copy.ts';
-import { isRemote, localEntry, Storage } from './files/storage.ts';
+import { localEntry, Storage } from './files/storage.ts';
 import { remember } from './memory.ts';
 import { stageFor } from './stage.ts';
 
@@ -28,7 +29,7 @@ const underWay = new Set<string>();
 export async function throughCopy(scan: Scan, workspace: Workspace): Promise<Scan | undefined> {
   const { table } = scan;
   const { files, fields } = table.source;
-  const isSuitable = files.every(({ format, stamp, path }) => format !== 'parquet' && stamp && !isRemote(path));
+  const isSuitable = files.every(({ format, stamp, path }) => format !== 'parquet' && stamp && !isHdfs(path));
   if (!isSuitable || table.bytes < MIN_BYTES) return undefined;
   const hash = createHash('sha256').update(
     JSON.stringify([table.columns, files, fields, { ...table.source.options, path: undefined }]),

@@ -1,11 +1,10 @@
 import { InputError } from '../core/errors.ts';
+import { shellWord } from '../core/shell.ts';
 import type { Fault } from '../plan/table-source.ts';
 
 /** The command-line spelling of a table option, for hints. */
-export function setOption(table: string, option: string, value: string): string {
-  const assignment = `${table}.${option}=${value}`;
-  return `--set ${/^[\w.,=/:-]+$/.test(assignment) ? assignment : `'${assignment.replaceAll("'", "'\\''")}'`}`;
-}
+export const setOption = (table: string, option: string, value: string) =>
+  `--set ${shellWord(`${table}.${option}=${value}`)}`;
 
 export const skipHint = (table: string) =>
   `To skip bad rows and save them, use ${setOption(table, 'badRows', 'FILE')}.`;

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
+import { isHdfs } from '../core/addresses.ts';
+import { duckdbPaths } from '../core/duckdb-paths.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { arrayOf, decimal, isInteger, parseType, type SqlType } from '../core/types.ts';
 import type { Workspace } from '../embedded/workspace.ts';
 import type { TableFile } from '../plan/table-source.ts';
 import { type Description, withGivenType } from './description.ts';
 import type { Reading } from './files/contents.ts';
-import { isRemote, type Storage } from './files/storage.ts';
-import { fileList, readParquet } from './sql/duckdb-readers.ts';
+import type { Storage } from './files/storage.ts';
+import { readParquet } from './sql/duckdb-readers.ts';
 import { nameKey } from './text/header.ts';
 import type { ColumnSpec, DescribedColumn } from './values/profile.ts';
 
@@ -40,7 +42,7 @@ export async function surveyParquet(
 ): Promise<Description> {
   const paths: string[] = [];
   for (const file of files.filter(({ fault }) => !fault)) {
-    paths.push(isRemote(file.path) ? await saveFooter(file, storage, workspace) : file.path);
+    paths.push(isHdfs(file.path) ? await saveFooter(file, storage, workspace) : file.path);
   }
   const ask = (sql: string) =>
     workspace.rows(sql).catch((cause) => {
@@ -52,8 +54,9 @@ export async function surveyParquet(
     key: `${key}`,
     type: `${type}`,
   }));
-  const [[rows] = []] = await ask(`SELECT sum(num_rows) FROM parquet_file_metadata(${fileList(paths)})`);
-  const unusual = await ask(`SELECT lower(name) FROM parquet_schema(${fileList(paths)}) WHERE column_id > 0 GROUP BY ALL
+  const [[rows] = []] = await ask(`SELECT sum(num_rows) FROM parquet_file_metadata(${duckdbPaths(paths)})`);
+  const unusual =
+    await ask(`SELECT lower(name) FROM parquet_schema(${duckdbPaths(paths)}) WHERE column_id > 0 GROUP BY ALL
     HAVING count(DISTINCT (name, type, converted_type, scale, precision)) > 1 OR count(DISTINCT file_name) < ${paths.length}
       OR bool_or(logical_type LIKE '%NANOS=Nano%')`);
   const isUnusual = new Set(unusual.flat());

@@ -1,10 +1,10 @@
+import { isHdfs } from '../core/addresses.ts';
 import { duckdbName } from '../core/quote.ts';
 import { as } from '../functions/duckdb.ts';
 import { aliasOf } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
 import { columnsOf } from './description.ts';
-import { isRemote } from './files/storage.ts';
 import { readCsv, readJson, readParquet } from './sql/duckdb-readers.ts';
 import { guessFor } from './sql/duckdb-shortcuts.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
@@ -31,7 +31,7 @@ export function scanSql(scan: Scan): string {
 export function splitSql(scan: Scan, file: TableFile, { path, first }: Split): string {
   const csv = file.csv && { ...file.csv, leadingLines: first ? leadingLines(file) : 0 };
   // Hadoop drops the CR of a line break inside quotes, and only a local file has been searched for those.
-  return selectFrom(scan, [{ ...file, path, csv }], isRemote(file.path) && csv?.quote ? '\n' : undefined);
+  return selectFrom(scan, [{ ...file, path, csv }], isHdfs(file.path) && csv?.quote ? '\n' : undefined);
 }
 
 const list = (items: readonly string[]) => items.join(', ') || 'TRUE AS present';

@@ -1,9 +1,9 @@
+import { isHdfs } from '../core/addresses.ts';
 import { sparkName } from '../core/quote.ts';
 import { isInteger } from '../core/types.ts';
 import { aliasOf } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { CsvLayout, TableFile } from '../plan/table-source.ts';
-import { isRemote } from './files/storage.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { SPARK } from './sql/syntax.ts';
 import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
@@ -28,7 +28,7 @@ export function sparkReads(scan: Scan): SparkRead[] {
   ]);
   return groups.map((files) => ({
     ...readerOf(scan, files[0]),
-    paths: files.map(({ path }) => (isRemote(path) ? path : `file:${path}`).replace(/[\\*?[\]{}]/g, '\\$&')),
+    paths: files.map(({ path }) => (isHdfs(path) ? path : `file:${path}`).replace(/[\\*?[\]{}]/g, '\\$&')),
     where: isCutByHand(files[0].csv) ? isRow(files[0].csv) : rowCondition(scan, files[0], SPARK),
     select: columns.map((column) => `${valueSql(scan, files[0], column)} AS ${aliasOf(column.column)}`),
   }));
@@ -92,7 +92,7 @@ function valueSql({ table }: Scan, file: TableFile, column: ReadColumn): string 
   const text = file.format === 'parquet' ? SPARK.cast(stored, reading.typed ? type : 'string') : stored;
   if (file.checked) return convertSql(text, column, SPARK);
   // Spark replaces bytes that are not UTF-8, and only a local file has been searched for them.
-  const suspect = isRemote(file.path) && file.format !== 'parquet' ? '\ufffd' : undefined;
+  const suspect = isHdfs(file.path) && file.format !== 'parquet' ? '\ufffd' : undefined;
   return checkedSql(text, column, { table: table.name, syntax: SPARK, shortcuts: shortcutsFor(text, column), suspect });
 }
 

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { isHdfs } from '../core/addresses.ts';
 import type { StagedTable } from '../core/report.ts';
 import type { EngineName } from '../core/settings.ts';
 import type { Workspace } from '../embedded/workspace.ts';
@@ -6,7 +7,7 @@ import type { Query, Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
 import { readCopy, writeCopy } from './copy.ts';
 import { withFiles } from './description.ts';
-import { isRemote, Storage } from './files/storage.ts';
+import { Storage } from './files/storage.ts';
 import { inspectLines } from './line-safety.ts';
 import { replaceScans } from './replace-scans.ts';
 import { readColumnsOf } from './sql/rows.ts';
@@ -38,7 +39,7 @@ export async function stageFor(
   const storage = new Storage(scan.table.source.cluster, workspace.signal);
   const { files } = scan.table.source;
   const { mustConvert, inspected = files } = reader === 'duckdb' ? {} : await inspectFor(reader, scan, storage);
-  const remote = files.find(({ path, format }) => isRemote(path) && !readsRemote(reader, format));
+  const remote = files.find(({ path, format }) => isHdfs(path) && !readsRemote(reader, format));
   const reason = mustConvert ?? firstReason(files, ({ irregular }) => irregular) ?? (remote && 'downloaded from HDFS');
   if (!reason) return { scan: { ...scan, table: withFiles(scan.table, inspected) } };
 
@@ -77,7 +78,7 @@ async function inspectFor(reader: Reader, scan: Scan, storage: Storage): Promise
   const inspected: TableFile[] = [];
   for (const file of files) {
     // Fetching a remote file to look through it would defeat reading it in place.
-    const isSkipped = file.format === 'parquet' || isRemote(file.path);
+    const isSkipped = file.format === 'parquet' || isHdfs(file.path);
     const { hazard, regular } = isSkipped ? {} : await inspectLines(file, storage, isSpark && !file.checked);
     if (hazard) return { mustConvert: firstReason([file], () => hazard) };
     inspected.push(file.csv && regular ? { ...file, csv: { ...file.csv, regular, blankRows: false } } : file);
@@ -93,7 +94,7 @@ function sparkLimit({ path, csv }: TableFile): string | undefined {
 async function makeLocal(scan: Scan, file: TableFile, storage: Storage, workspace: Workspace): Promise<TableFile> {
   if (file.irregular)
     return (await import('./rewrite.ts')).rewrite(scan, file, newPath(workspace, 'csv'), workspace.signal);
-  if (!isRemote(file.path)) return file;
+  if (!isHdfs(file.path)) return file;
   const path = newPath(workspace, file.gzip ? `${file.format}.gz` : file.format);
   await storage.download(file.path, path);
   return { ...file, path, stamp: undefined };

@@ -1,12 +1,11 @@
 import { type BigIntStats, closeSync, createReadStream, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import { isHdfs } from '../../core/addresses.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { TableSource } from '../../plan/table-source.ts';
 
 export type Entry = Readonly<{ path: string; name: string; isFolder: boolean; bytes: number; stamp?: string }>;
-
-export const isRemote = (path: string) => /^hdfs:\/\//i.test(path);
 
 /** Names that Hadoop and Spark pass over, such as `_SUCCESS`. */
 const isHidden = (name: string) => name.startsWith('.') || (name.startsWith('_') && !name.includes('='));
@@ -28,7 +27,7 @@ export class Storage {
 
   /** The entry at `path` or, if there is none, those that match it as a glob. */
   async find(path: string): Promise<Entry[]> {
-    if (isRemote(path)) return (await (await this.#hdfs()).glob(path)).map(remoteEntry);
+    if (isHdfs(path)) return (await (await this.#hdfs()).glob(path)).map(remoteEntry);
     const exact = localEntry(resolve(path));
     if (exact) return [exact];
     const { glob } = await import('tinyglobby');
@@ -38,7 +37,7 @@ export class Storage {
 
   /** A folder's entries by name, without the hidden ones. */
   async list(folder: string): Promise<Entry[]> {
-    if (isRemote(folder)) {
+    if (isHdfs(folder)) {
       return (await (await this.#hdfs()).list(folder)).filter(({ name }) => !isHidden(name)).map(remoteEntry);
     }
     const names = attempt(folder, () => readdirSync(folder)).filter((name) => !isHidden(name));
@@ -50,14 +49,13 @@ export class Storage {
   }
 
   async read(path: string, chunkBytes: number): Promise<Readable> {
-    return isRemote(path) ? (await this.#hdfs()).read(path) : createReadStream(path, { highWaterMark: chunkBytes });
+    return isHdfs(path) ? (await this.#hdfs()).read(path) : createReadStream(path, { highWaterMark: chunkBytes });
   }
 
   /** A few bytes of a file. For a local one, the system calls cost less than a trip to the thread pool. */
   async readRange(path: string, offset: number, length: number): Promise<Buffer> {
     if (length <= 0) return Buffer.alloc(0);
-    if (isRemote(path))
-      return Buffer.concat(await (await (await this.#hdfs()).read(path, { offset, length })).toArray());
+    if (isHdfs(path)) return Buffer.concat(await (await (await this.#hdfs()).read(path, { offset, length })).toArray());
     return attempt(path, () => {
       const [descriptor, bytes] = [openSync(path, 'r'), Buffer.allocUnsafe(length)];
       try {

@@ -1,15 +1,9 @@
+import { duckdbPaths } from '../../core/duckdb-paths.ts';
 import { duckdbString } from '../../core/quote.ts';
 import type { CsvLayout } from '../../plan/table-source.ts';
 
 /** Room for the longest line allowed, at three bytes a character. */
 const LONG_LINE_BYTES = 2 ** 26;
-
-/** DuckDB takes every path as a glob, in which a backslash cannot be written. */
-const literalPath = (path: string) =>
-  /[*?[]/.test(path) ? path.replace(/[*?[]/g, '[$&]').replaceAll('\\', '?') : path;
-
-export const fileList = (paths: readonly string[]) =>
-  `[${paths.map((path) => duckdbString(literalPath(path))).join(', ')}]`;
 
 const textColumns = (names: readonly string[]) =>
   `columns = {${names.map((name) => `${duckdbString(name)}: 'VARCHAR'`).join(', ')}}`;
@@ -26,13 +20,13 @@ export function readCsv(
     `skip = ${layout.leadingLines}, header = false, auto_detect = false, allow_quoted_nulls = false, hive_partitioning = false`,
     ...(longLines ? [`max_line_size = ${LONG_LINE_BYTES}, buffer_size = ${2 * LONG_LINE_BYTES}`] : []),
   ];
-  return `read_csv(${fileList(paths)}, ${options.join(', ')})`;
+  return `read_csv(${duckdbPaths(paths)}, ${options.join(', ')})`;
 }
 
 export function readJson(paths: readonly string[], keys: readonly string[], longLines = false): string {
   const size = longLines ? `, maximum_object_size = ${LONG_LINE_BYTES}` : '';
-  return `read_json(${fileList(paths)}, ${textColumns(keys)}, format = 'newline_delimited', records = true, hive_partitioning = false${size})`;
+  return `read_json(${duckdbPaths(paths)}, ${textColumns(keys)}, format = 'newline_delimited', records = true, hive_partitioning = false${size})`;
 }
 
 export const readParquet = (paths: readonly string[]) =>
-  `read_parquet(${fileList(paths)}, union_by_name = ${paths.length > 1}, binary_as_string = true, hive_partitioning = false)`;
+  `read_parquet(${duckdbPaths(paths)}, union_by_name = ${paths.length > 1}, binary_as_string = true, hive_partitioning = false)`;

@@ -1,6 +1,6 @@
+import { isHdfs } from '../../core/addresses.ts';
 import type { TableFile } from '../../plan/table-source.ts';
 import { type Reading, textOf } from '../files/contents.ts';
-import { isRemote } from '../files/storage.ts';
 import { escapeRegExp } from '../values/datetimes.ts';
 
 /** Past this size, opening a table must not take a pass over it. */
@@ -14,7 +14,7 @@ export const keysIn = (text: string) => Array.from(text.matchAll(/"[^"\\\n]{0,20
  * this search is many times faster than parsing.
  */
 export async function mayHaveOtherKeys(files: readonly TableFile[], known: ReadonlySet<string>, reading: Reading) {
-  const sampled = files.filter(({ checked, fault, path }) => !checked && !fault && !isRemote(path));
+  const sampled = files.filter(({ checked, fault, path }) => !checked && !fault && !isHdfs(path));
   if (sampled.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_SEARCHED_BYTES) return false;
   const otherKey = new RegExp(`"\\s*:(?<!(?:${['\\', ...known].map(escapeRegExp).join('|')})"\\s*:)`);
   for (const file of sampled) {
