@@ -18,7 +18,7 @@ export type { ServiceName, ServiceStatus, Services } from './services/manage.ts'
 export { openServices } from './services/open.ts';
 export type { EngineStatus } from './session/compare.ts';
 export { DEMO } from './session/demo.ts';
-export { checkDestination } from './session/output/destination.ts';
+export { checkDestination, checkDistinct } from './session/output/destination.ts';
 export { FORMATS, type Format, type FormatOptions, formatOfPath } from './session/output/formats.ts';
 export { saveText } from './session/output/save-text.ts';
 export { writeTo } from './session/output/stream.ts';

@@ -4,14 +4,15 @@ import type { Query } from '../plan/plan.ts';
 import { fieldsOf, scansOf } from '../plan/walk.ts';
 import { compile } from '../sql/index.ts';
 import { explainError, openCatalog, prepareScans, TableRevised } from '../tables/index.ts';
-import { inputsOf } from './output/destination.ts';
+import { checkAgainstTables } from './output/destination.ts';
 import { literalsOf } from './parameters.ts';
 import type { ResultSource } from './result.ts';
 import type { Run } from './run.ts';
 import type { Statement } from './statement.ts';
 
 /** A query that is ready for any engine. */
-export type Prepared = Pick<ResultSource, 'columns' | 'tables' | 'inputs' | 'fail'> & Readonly<{ query: Query }>;
+export type Prepared = Pick<ResultSource, 'columns' | 'tables' | 'checkDestination' | 'fail'> &
+  Readonly<{ query: Query }>;
 
 export async function planStatement(statement: Statement, { settings, workspace }: Run): Promise<Query> {
   return optimize(await compile(statement.sql, openCatalog(settings, workspace), literalsOf(statement.parameters)));
@@ -24,7 +25,7 @@ export async function prepare(planned: Query, { settings, workspace }: Run, colu
     query,
     tables: notes,
     columns: fieldsOf(query),
-    inputs: inputsOf(tablesOf(planned), settings),
+    checkDestination: (path) => checkAgainstTables(path, tablesOf(planned), settings),
     async fail(error) {
       workspace.signal.throwIfAborted();
       throw fromDuckDb(await explainError(error, scansOf(query.plan), workspace));

@@ -7,7 +7,6 @@ import type { ResultPage, TableNote } from '../core/report.ts';
 import type { Field, Row } from '../core/types.ts';
 import { writeAtomically, writeFailure } from '../core/write-file.ts';
 import { storeResult } from './execute.ts';
-import { checkDestination } from './output/destination.ts';
 import { followFile } from './output/follow.ts';
 import {
   type Encoding,
@@ -33,8 +32,8 @@ export type ResultSource = Readonly<{
   isProvisional?: boolean;
   /** Whether the rows have no order at all, so that each thread may write its own as soon as it has them. */
   isUnordered?: boolean;
-  /** The files and folders that the query read. */
-  inputs: readonly string[];
+  /** Rejects a destination that would change an input. */
+  checkDestination: (path: string) => Promise<void>;
   /** Rejects with a failure's real cause, such as the line of a file that cannot be read. */
   fail: (error: unknown) => Promise<never>;
 }>;
@@ -108,7 +107,7 @@ export class Result implements AsyncIterable<Row> {
       } else if (isDevice || options.format === 'table') await pipeline(this.bytes(options), createWriteStream(file));
       else await this.#use(() => this.#copy(file, encodingFor(this.columns, options)));
     };
-    await checkDestination(path, this.#source.inputs);
+    await this.#source.checkDestination(path);
     await (isHdfs(path) ? this.#upload(path, write) : writeAtomically(path, write));
   }
 

@@ -3,11 +3,12 @@ import type { EngineName, Settings } from '../core/settings.ts';
 import type { Field } from '../core/types.ts';
 import { engineNamed } from '../engines/registry.ts';
 import type { Query } from '../plan/plan.ts';
+import type { Table } from '../plan/table.ts';
 import { fieldsOf } from '../plan/walk.ts';
 import { openCatalog } from '../tables/index.ts';
 import { chooseEngines, type EngineStatus, engineStatuses } from './compare.ts';
 import { execute, saveOnCluster, storeResult } from './execute.ts';
-import { checkDestination, inputsOf } from './output/destination.ts';
+import { checkAgainstTables } from './output/destination.ts';
 import { type FormatOptions, withFormatOf } from './output/formats.ts';
 import { checkPage } from './output/rows.ts';
 import { planStatement, prepare, tablesOf, untilTypesSettle } from './planning.ts';
@@ -64,7 +65,7 @@ export class Riffle {
   }
 
   /** Runs a statement straight into a file, an `hdfs://` address or a stream. It is the fastest way to a large output. */
-  write(
+  async write(
     statement: Statement | string,
     destination: string | NodeJS.WritableStream,
     options: WriteOptions = {},
@@ -73,7 +74,7 @@ export class Riffle {
     return untilTypesSettle(async () => {
       const { run, result, written } = await this.#begin(statement, options, async (planned, run) => {
         if (typeof destination === 'string') {
-          await checkDestination(destination, inputsOf(tablesOf(planned), run.settings));
+          await checkAgainstTables(destination, tablesOf(planned), run.settings);
           const written = await saveOnCluster(engineOf(options), planned, destination, format, run);
           if (written) return { run, written };
         }
@@ -125,8 +126,7 @@ export class Riffle {
 
   /** Rejects if writing `path` would change an input of the statement, or of any table. `write` does this itself. */
   checkDestination(path: string, statement?: Statement | string): Promise<void> {
-    const check = (tables: Parameters<typeof inputsOf>[0], run: Run) =>
-      checkDestination(path, inputsOf(tables, run.settings));
+    const check = (tables: readonly Table[], run: Run) => checkAgainstTables(path, tables, run.settings);
     if (statement) return this.#within(statement, {}, (planned, run) => check(tablesOf(planned), run));
     return this.#runs.within({}, async (run) => check(await (await import('./tables.ts')).readableTables(run), run));
   }

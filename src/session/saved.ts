@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { parquetSql } from '../core/duckdb-paths.ts';
 import type { Field } from '../core/types.ts';
 import { fromDuckDb } from '../embedded/errors.ts';
+import { checkDestination } from './output/destination.ts';
 import { readCount } from './output/rows.ts';
 import type { ResultSource } from './result.ts';
 import type { Run } from './run.ts';
@@ -12,5 +13,5 @@ export async function savedSource(path: string, columns: readonly Field[], { wor
   const relation = `FROM ${file} AS saved(${columns.map((_, i) => `c${i}`).join(', ')})`;
   const fail = (error: unknown) => Promise.reject(fromDuckDb(error));
   const rowCount = await readCount(workspace, `SELECT count(*) FROM ${file}`).catch(fail);
-  return { columns, tables: [], relation, rowCount, inputs: [path], fail };
+  return { columns, tables: [], relation, rowCount, checkDestination: (to) => checkDestination(to, [path]), fail };
 }

@@ -145,6 +145,26 @@ describe('saving', () => {
     }
   });
 
+  test('spares the tables that the query does not read, what a glob would match, and saved bad rows', async () => {
+    const root = folderWith({ 'a [b]/u.csv': 'a\n1\n', 'a [b]/parts/1.csv': 'a\n1\n', 'in/1.tsv': '1', 'o.csv': 'a' });
+    const at = (name) => join(root, name);
+    const tables = { g: { path: at('in/*.tsv') }, o: { path: at('o.csv'), badRows: at('bad.jsonl') } };
+    const own = new Riffle({ data: at('a [b]'), tables });
+    onTestFinished(() => own.close());
+    for (const name of ['a [b]/u.csv', 'a [b]/parts/1.csv', 'in/2.tsv', 'o.csv']) {
+      await expect(own.write('SELECT 1', at(name))).rejects.toMatchObject({ code: 'output-is-input' });
+    }
+    await expect(own.write('SELECT 1', at('bad.jsonl'))).rejects.toMatchObject({ code: 'same-output' });
+    for (const name of ['a [b]/new.csv', 'in/2.csv']) {
+      await own.write('SELECT 1 a', at(name));
+      expect(readFileSync(at(name), 'utf8')).toBe('a\n1\n');
+    }
+  });
+
+  test('does not put text under the name of a format that it cannot write', async () => {
+    await expect(riffle.write('SELECT 1', join(folderWith(), 'out.xlsx'))).rejects.toThrow(/does not write \.xlsx/);
+  });
+
   test('says why a place cannot be written', async () => {
     await expect(riffle.write('SELECT 1', join(folderWith(), 'no', 'out.csv'))).rejects.toThrow(
       /out\.csv: no such file/,

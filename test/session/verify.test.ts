@@ -60,6 +60,11 @@ test.each([
   expect(verdict).toMatchObject({ status: 'differ', cause: expect.stringMatching(cause) });
 });
 
+test("beeline's drawn table is refused, with the option that avoids it", async () => {
+  const [{ error }] = await verify({ 'q.out': '+-----+\n| id  |\n+-----+\n| 1   |\n+-----+\n' });
+  expect(error.hint).toContain('--outputformat=tsv2');
+});
+
 test('a file that cannot be checked is an error, and the others still run', async () => {
   const results = await verify({
     'a.sql': 'SELEC 1',

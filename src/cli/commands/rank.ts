@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { Command } from 'commander';
 import { isHdfs } from '../../core/addresses.ts';
 import { writeFailure } from '../../core/write-file.ts';
-import { RANK_STEPS, type RankStep, rankStatement } from '../../index.ts';
+import { checkDistinct, RANK_STEPS, type RankStep, rankStatement } from '../../index.ts';
 import { addJobOptions, checkSetTables, example, type JobFlags } from '../options.ts';
 import { runJob } from '../output.ts';
 import { withRiffle } from '../run.ts';
@@ -25,6 +25,7 @@ command.action((paths: string[], flags: Flags) =>
       for (const step of RANK_STEPS) {
         const file = `${flags.steps.replace(/[^/]$/, '$&/')}${step}.tsv`;
         await riffle.checkDestination(file, statementOf(step));
+        if (flags.output !== undefined) await checkDistinct(file, [flags.output]);
         await makeFolderFor(file);
         await riffle.write(statementOf(step), file, { ...run, header: flags.header, engine: flags.engine?.[0] });
       }

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { checkDestination, type FileVerdict, saveText } from '../../index.ts';
+import { checkDestination, checkDistinct, type FileVerdict, saveText } from '../../index.ts';
 import { EXIT, exitStatusOf } from '../failure.ts';
 import {
   addEngineOption,
@@ -35,7 +35,8 @@ command.action((folder: string, flags: Flags) =>
     await checkSetTables(riffle, flags);
     const outputs = [flags.output, flags.junit].filter((path) => path !== undefined);
     for (const output of outputs) await checkOutput(riffle, { output });
-    const isLive = flags.output === undefined && formatOf(flags) !== 'json';
+    if (flags.junit !== undefined && flags.output !== undefined) await checkDistinct(flags.junit, [flags.output]);
+    const isLive = formatOf(flags) !== 'json' && flags.output === undefined;
     const results: FileVerdict[] = [];
     // Until every file has been seen, as when the pipe is closed early, the check has not passed.
     process.exitCode = EXIT.failed;

@@ -5,6 +5,7 @@ import {
   formatTable,
   printable,
   type Report,
+  type Row,
   type Verdict,
 } from '../../index.ts';
 import { chainText } from './chain.ts';
@@ -89,7 +90,11 @@ async function differenceText({ between, rowCounts, only, columns: atFault }: Di
   for (const [i, { count, sample }] of only.entries()) {
     if (count === 0) continue;
     const shown = count > sample.length ? `, such as` : '';
-    text += `${counted(count, 'row')} only in ${between[i]}${shown}:\n${indent(await formatTable(columns, sample))}`;
+    text += `${counted(count, 'row')} only in ${between[i]}${shown}:\n${indent(await formatTable(columns, shownSpaces(sample)))}`;
   }
   return text;
 }
+
+/** Padding would hide a space at either end of a text, and it may be the whole difference. */
+const shownSpaces = (rows: readonly Row[]) =>
+  rows.map((row) => row.map((cell) => (typeof cell === 'string' && /^\s|\s$/.test(cell) ? `"${cell}"` : cell)));

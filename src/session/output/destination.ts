@@ -1,20 +1,31 @@
-// Keeps a result from being written over, or into, what the query reads.
+// Keeps a result from being written over, or into, a table.
 import { isAddress, isHdfs } from '../../core/addresses.ts';
 import { InputError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { realPlaceOf, statIfThere } from '../../core/write-file.ts';
 import type { Table } from '../../plan/table.ts';
 
-/** The files of these tables, the folders that they come from, and the file that gives their types. */
-export function inputsOf(tables: readonly Table[], { data, tables: named = {} }: Settings): string[] {
-  const isRead = (name: string) => tables.some((table) => table.name.toLowerCase() === name.toLowerCase());
-  return [
-    ...tables.flatMap(({ source }) => source.files.map(({ path }) => path)),
-    ...Object.entries(named).flatMap(([name, { path = [] }]) => (isRead(name) ? path : [])),
-    ...(data
-      ? ['schemas.yaml', ...tables.map(({ name }) => name)].map((name) => `${data.replace(/\/$/, '')}/${name}`)
-      : []),
-  ];
+/** Refuses a destination that would change a table of the settings, whether or not it is among those `read`. */
+export async function checkAgainstTables(path: string, read: readonly Table[], settings: Settings): Promise<void> {
+  const named = Object.values(settings.tables ?? {});
+  await checkDestination(path, [
+    ...read.flatMap(({ source }) => source.files.map((file) => file.path)),
+    ...named.flatMap((table) => table.path ?? []),
+    ...(await keptInData(path, read, settings)),
+  ]);
+  await checkDistinct(
+    path,
+    named.flatMap(({ badRows }) => badRows ?? []),
+  );
+}
+
+/** Nothing in the data folder may be replaced. A new file may go there, except into a table that is being read. */
+async function keptInData(path: string, read: readonly Table[], { data, pathconfig }: Settings): Promise<string[]> {
+  const folder = data ?? (pathconfig?.host_ip_port ? undefined : pathconfig?.input_dir);
+  if (!folder) return [];
+  const isInside = (await placeOf(path)).startsWith(`${await placeOf(folder)}/`);
+  const replaced = isInside && (await statIfThere(path))?.isFile() ? [path] : [];
+  return [...replaced, ...['schemas.yaml', ...read.map(({ name }) => name)].map((name) => `${folder}/${name}`)];
 }
 
 /** Refuses a destination that is one of `inputs` under any name, or that would become a part of one. */
@@ -29,15 +40,34 @@ export async function checkDestination(path: string, inputs: readonly string[]):
     throw new InputError({ code: 'unwritable', message: `Cannot write "${path}": it is a folder.`, hint });
   }
   const place = await placeOf(path);
-  for (const input of await Promise.all(inputs.map(placeOf))) {
-    if (place !== input && !place.startsWith(`${input}/`)) continue;
-    const fault = place === input ? 'it is an input' : `it would become a part of the input ${input}`;
-    throw new InputError({
-      code: 'output-is-input',
-      message: `Cannot write ${path}: ${fault}.`,
-      hint: 'Write the result elsewhere.',
-    });
-  }
+  const fault = (await Promise.all(inputs.map((input) => overlap(place, input)))).find(Boolean);
+  if (!fault) return;
+  const hint = 'Write the result elsewhere.';
+  throw new InputError({ code: 'output-is-input', message: `Cannot write ${path}: ${fault}.`, hint });
+}
+
+/** Refuses a destination that the same run also writes as one of `outputs`. A device can take several. */
+export async function checkDistinct(path: string, outputs: readonly string[]): Promise<void> {
+  if ((await statIfThere(path))?.isFile() === false) return;
+  if (!(await Promise.all(outputs.map(placeOf))).includes(await placeOf(path))) return;
+  const hint = 'Give each output its own file.';
+  throw new InputError({ code: 'same-output', message: `Cannot write ${path}: another output goes there.`, hint });
+}
+
+async function overlap(place: string, input: string): Promise<string | undefined> {
+  const taken = await placeOf(input);
+  if (place === taken) return 'it is an input';
+  const isPart = place.startsWith(`${taken}/`) || (await matchesGlob(place, input));
+  return isPart ? `it would become a part of the input ${taken}` : undefined;
+}
+
+/** A path that exists as written is not a glob. A glob that matches a folder takes all that is in it. */
+async function matchesGlob(place: string, pattern: string): Promise<boolean> {
+  if (!/[*?[{]/.test(pattern) || (await statIfThere(pattern))) return false;
+  const { default: picomatch } = await import('picomatch');
+  const { base, glob } = picomatch.scan(pattern, { unescape: true });
+  const folder = (await placeOf(base || '.')).replace(/\/?$/, '/');
+  return glob !== '' && place.startsWith(folder) && picomatch([glob, `${glob}/**`])(place.slice(folder.length));
 }
 
 /** A name node has several spellings, so addresses are told apart by their paths alone. */

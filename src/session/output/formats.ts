@@ -32,7 +32,17 @@ const EXTENSIONS = new Map<string, Format>([
 const GZIP_ENDING = /\.gz$/i;
 
 export const isGzipName = (path: string) => GZIP_ENDING.test(path);
-export const formatOfPath = (path: string) => EXTENSIONS.get(extname(path.replace(GZIP_ENDING, '')).toLowerCase());
+
+/** Text under one of these names would be taken for a damaged file. */
+const FOREIGN_ENDING = /^\.(xlsx?|ods|orc|avro|arrow|feather|zip|bz2|xz|zst|lz4|snappy)$/;
+
+/** The format that a name's extension stands for. One that we cannot write is refused. */
+export function formatOfPath(path: string): Format | undefined {
+  const ending = extname(path.replace(GZIP_ENDING, '')).toLowerCase();
+  if (!FOREIGN_ENDING.test(ending)) return EXTENSIONS.get(ending);
+  const hint = 'Use .csv, .tsv, .json, .jsonl or .parquet; add .gz to compress, or --spreadsheet for a spreadsheet.';
+  throw new InputError({ code: 'unknown-format', message: `Riffle does not write ${ending} files.`, hint });
+}
 
 /** Fills in a missing format: that of a path's extension, or else CSV. */
 export const withFormatOf = (

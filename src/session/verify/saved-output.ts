@@ -32,6 +32,7 @@ export async function loadSavedOutput(
       cause: error,
     });
   });
+  await refuseBoxes(path, workspace);
   await dropHeader(columns, workspace);
   const [[width] = []] = await workspace.rows(
     `SELECT len(fields) FROM saved_fields WHERE len(fields) <> ${columns.length} LIMIT 1`,
@@ -86,6 +87,14 @@ async function storeFields(
     'saved_fields',
     `SELECT list_transform(${split}, lambda field: nullif(field, '${nullMarker}')) AS fields FROM saved_lines`,
   );
+}
+
+/** Beeline draws a table by default, whose padding cannot be told from the values' own spaces. */
+async function refuseBoxes(path: string, workspace: Workspace): Promise<void> {
+  const [[first] = []] = await workspace.rows('SELECT fields[1] FROM saved_fields LIMIT 1');
+  if (!/^\+--[-+]*\+$/.test(String(first))) return;
+  const hint = 'Save it with beeline --outputformat=tsv2.';
+  throw new InputError({ code: 'bad-saved-output', message: `Cannot read ${path}: it is a drawn table.`, hint });
 }
 
 /** Hive may print a first row of names: a column's own, `table.column`, or `_c0` for an expression. */
