@@ -54,6 +54,9 @@ export type CsvLayout = CsvDialect &
     positions: readonly (number | undefined)[];
     /** The header's text, which files that were joined end to end repeat. */
     header?: string;
+    headerCells?: readonly (string | null)[];
+    /** The sample had no quote, in a format that often has no quoting. DuckDB is to stop at one, not to join lines. */
+    quoteUnseen?: boolean;
     /** The line of a row of units under the header. */
     unitsLine?: number;
     nullMarker?: string;

@@ -59,7 +59,11 @@ function badRowsNote({ name, source: { files, options } }: Table): TableNote[] {
   return options?.badRows ? [{ table: name, badRows, badRowsFile: resolve(options.badRows) }] : [];
 }
 
-function inputsOf(tables: readonly Table[], { data }: Settings): string[] {
+function inputsOf(tables: readonly Table[], { data, tables: given = {} }: Settings): string[] {
   const ofTable = ({ source }: Table) => [source.options?.path ?? [], source.files.map(({ path }) => path)].flat();
-  return [...(data === undefined ? [] : [data]), ...tables.flatMap(ofTable)];
+  return [
+    ...(data === undefined ? [] : [data]),
+    ...tables.flatMap(ofTable),
+    ...Object.values(given).flatMap(({ path }) => path ?? []),
+  ];
 }

@@ -75,7 +75,7 @@ function valueSql({ table }: Scan, file: TableFile, column: ReadColumn, guesses:
     table: table.name,
     syntax: DUCKDB,
     shortcuts: guessed?.shortcuts(name) ?? [],
-    suspect,
+    suspect: file.csv?.quoteUnseen ? { start: file.csv.quote } : suspect ? { part: suspect } : undefined,
   });
 }
 

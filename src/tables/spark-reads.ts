@@ -92,7 +92,7 @@ function valueSql({ table }: Scan, file: TableFile, column: ReadColumn): string 
   const text = file.format === 'parquet' ? SPARK.cast(stored, reading.typed ? type : 'string') : stored;
   if (file.checked) return convertSql(text, column, SPARK);
   // Spark replaces bytes that are not UTF-8, and only a local file has been searched for them.
-  const suspect = isHdfs(file.path) && file.format !== 'parquet' ? '\ufffd' : undefined;
+  const suspect = isHdfs(file.path) && file.format !== 'parquet' ? { part: '\ufffd' } : undefined;
   return checkedSql(text, column, { table: table.name, syntax: SPARK, shortcuts: shortcutsFor(text, column), suspect });
 }
 

@@ -83,6 +83,7 @@ test('skipped rows are counted and saved, but never among the inputs', async () 
     { file: join(data, 't.csv'), line: 3, text: 'b,oops', reason: '"oops" in column n is not a valid int.' },
     { line: 4, text: '"c\nd",2,3' },
   ]);
+  expect(await failureOf({ data, tables: { t: { columns, badRows }, u: { path: badRows } } })).toMatch(/is an input/);
   for (const name of ['t.csv', 'bad.jsonl']) {
     expect(await failureOf({ data, tables: { t: { columns, badRows: join(data, name) } } })).toMatch(/is an input/);
   }

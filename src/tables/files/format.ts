@@ -1,5 +1,6 @@
 import { InputError } from '../../core/errors.ts';
 import type { TableFile } from '../../plan/table-source.ts';
+import { setOption } from '../faults.ts';
 import type { Reading } from './contents.ts';
 import type { ListedFile } from './listing.ts';
 
@@ -15,12 +16,17 @@ const UNSUPPORTED: readonly (readonly [start: string, kind: string])[] = [
 ];
 
 /** Tells a file's format from its first bytes and its name. */
-export async function identify(file: ListedFile, { options, storage }: Reading): Promise<TableFile> {
+export async function identify(file: ListedFile, { name: table, options, storage }: Reading): Promise<TableFile> {
   const start = (await storage.readRange(file.path, 0, Math.min(file.bytes, 16))).toString('latin1');
-  const [, kind] = UNSUPPORTED.find(([magic]) => start.startsWith(magic)) ?? [];
+  const codec = /\.(deflate|snappy|lz4|lzo)$/.exec(file.path)?.[1];
+  const [, kind = codec && `compressed with ${codec}`] = UNSUPPORTED.find(([magic]) => start.startsWith(magic)) ?? [];
   if (kind) {
     const hint = 'Tables are delimited text, JSON Lines or Parquet; text may be compressed with gzip.';
     throw new InputError({ code: 'unsupported-format', message: `${file.path} is ${kind}.`, hint });
+  }
+  if (options.encoding === undefined && /^(\xff\xfe|\xfe\xff)/.test(start)) {
+    const hint = `Use ${setOption(table, 'encoding', start[0] === '\xff' ? 'utf-16le' : 'utf-16be')}.`;
+    throw new InputError({ code: 'bad-encoding', message: `${file.path} has the UTF-16 encoding, not UTF-8.`, hint });
   }
   const gzip = start.startsWith('\x1f\x8b');
   const name = file.path.replace(/\.gz$/i, '');
@@ -29,7 +35,7 @@ export async function identify(file: ListedFile, { options, storage }: Reading):
   const found = isParquet ? 'parquet' : isJson ? 'jsonl' : 'csv';
   const format = options.format === 'text' ? 'csv' : (options.format ?? found);
   // Every engine tells compression by the name alone.
-  const isMisnamed = gzip !== file.path.endsWith('.gz') || /\.(bz2|zst|lz4|snappy|deflate)$/.test(file.path);
+  const isMisnamed = gzip !== file.path.endsWith('.gz') || /\.(bz2|zst)$/.test(file.path);
   const hasMark = format === 'jsonl' && start.startsWith('\xef\xbb\xbf');
   const irregular = isMisnamed
     ? 'a name that does not match its compression'

@@ -12,7 +12,9 @@ const MAX_DEPTH = 32;
 
 /** What people and their tools leave beside data. */
 export const isClutter = (name: string) =>
-  /^(readme|license)(\.(md|txt))?$|^(thumbs\.db|desktop\.ini)$|^~\$|\.(ya?ml|crc)$|~$|_\$folder\$$/i.test(name);
+  /^(readme|license)(\.(md|txt))?$|^(thumbs\.db|desktop\.ini)$|^~\$|\.(ya?ml|crc|_COPYING_)$|~$|_\$folder\$$/i.test(
+    name,
+  );
 
 /** Finds the files under some paths or globs, each once. Empty files are left out. */
 export async function listFiles(paths: readonly string[], storage: Storage): Promise<Listing> {

@@ -14,9 +14,10 @@ export function readCsv(
   names: readonly string[],
   longLines = false,
 ): string {
+  const quote = duckdbString(layout.quoteUnseen ? '' : layout.quote);
   const options = [
     textColumns(names),
-    `delim = ${duckdbString(layout.delimiter)}, quote = ${duckdbString(layout.quote)}, escape = ${duckdbString(layout.quote)}`,
+    `delim = ${duckdbString(layout.delimiter)}, quote = ${quote}, escape = ${quote}`,
     `skip = ${layout.leadingLines}, header = false, auto_detect = false, allow_quoted_nulls = false, hive_partitioning = false`,
     ...(longLines ? [`max_line_size = ${LONG_LINE_BYTES}, buffer_size = ${2 * LONG_LINE_BYTES}`] : []),
   ];

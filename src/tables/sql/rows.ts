@@ -60,6 +60,14 @@ export function rowCondition(scan: Scan, { csv, checked }: TableFile, syntax: Sy
       conditions.push(`NOT (${allNull(positions)})`);
     else conditions.push(fail(allNull(witnesses), 'a row may be blank'));
   }
+  if (!checked && csv.width > 1 && csv.regular !== 'unquoted') {
+    // The first field is the last choice, since a byte order mark may stand before it.
+    const read = [...scan.columns.flatMap(({ field }) => csv.positions[field] ?? []), ...witnessesOf(scan, csv)];
+    const at = [...read.filter(Boolean), ...positions.toReversed()].find((position) => csv.headerCells?.[position]);
+    const name = at === undefined ? undefined : csv.headerCells?.[at];
+    if (at !== undefined && name)
+      conditions.push(fail(`${fieldName(at)} = ${syntax.string(name)}`, 'a row may be a second header'));
+  }
   return conditions.join(' AND ') || undefined;
 }
 

@@ -9,8 +9,13 @@ import type { Syntax } from './syntax.ts';
 /** Where `when` holds, the text is known to be good and `value` is what it means. Without `when`, any `value` but NULL is. */
 export type Shortcut = Readonly<{ when?: string; value: string }>;
 
-/** `suspect` is a character that the engine's reader may have put into a string, or changed in it. */
-export type Checking = Readonly<{ table: string; syntax: Syntax; shortcuts: readonly Shortcut[]; suspect?: string }>;
+/** `suspect` is a character that shows that the engine's reader may have misread a string. */
+export type Checking = Readonly<{
+  table: string;
+  syntax: Syntax;
+  shortcuts: readonly Shortcut[];
+  suspect?: Readonly<{ start: string } | { part: string }>;
+}>;
 
 /** Converts text that is known to fit its column. */
 export function convertSql(text: string, column: DescribedColumn, syntax: Syntax): string {
@@ -34,7 +39,11 @@ export function checkedSql(
   const unforeseen = fail([syntax.string('a value is unlike those in the sample.')]);
   if (reading.unseen) return `CASE WHEN ${syntax.trim(text)} <> '' THEN ${unforeseen} ELSE ${text} END`;
   if (type === 'string' && suspect) {
-    return `CASE WHEN contains(${text}, ${syntax.string(suspect)}) THEN ${unforeseen} ELSE coalesce(${text}, ${missing ?? 'NULL'}) END`;
+    const isSuspect =
+      'start' in suspect
+        ? `starts_with(${text}, ${syntax.string(suspect.start)})`
+        : `contains(${text}, ${syntax.string(suspect.part)})`;
+    return `CASE WHEN ${isSuspect} THEN ${unforeseen} ELSE coalesce(${text}, ${missing ?? 'NULL'}) END`;
   }
   if (type === 'string' || reading.typed) return missing ? `coalesce(${text}, ${missing})` : text;
   const trimmed = syntax.trim(text);

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.ts';
+import type { TableOptions } from '../../core/settings.ts';
 import type { CsvLayout, Fault } from '../../plan/table-source.ts';
 import { setOption, shown, skipHint } from '../faults.ts';
 import { MAX_LINE_CHARS, type Reading } from '../files/contents.ts';
@@ -6,6 +7,10 @@ import { looksTyped } from '../values/fit.ts';
 import { type CsvRecord, CsvRecords, isBlank } from './csv-records.ts';
 import { filledCells } from './header.ts';
 import { type Findings, LONG_LINE_CHARS, type RowReader, type TextRow } from './rows.ts';
+
+/** Hive and many other programs write tabs and pipes with no quoting at all. */
+export const mayLackQuoting = ({ delimiter, quote }: CsvLayout, options: TableOptions) =>
+  quote !== '' && options.quote === undefined && ['\t', '|', '::'].includes(delimiter);
 
 /** Reads the rows of a delimited file. */
 export class CsvRows implements RowReader {
@@ -87,6 +92,11 @@ export class CsvRows implements RowReader {
     const { width, usedWidth, unitsLine } = this.#layout;
     const table = this.#reading.name;
     if (flaw) return badRow(`In ${shown(text)}, ${flaw}.`, this.#quoteHint());
+    if (this.#mayBeSeveralRows(text)) {
+      const [asText, asQuotes] = ['', '"'].map((quote) => setOption(table, 'quote', quote));
+      const hint = `If quotes are ordinary text in this file, use ${asText}; if they enclose fields, ${asQuotes}.`;
+      return badRow(`${shown(text)} may be several rows, or one with line breaks inside quotes.`, hint);
+    }
     if (line === unitsLine) {
       const hint = `If it is a row, use ${setOption(table, 'header', 'true')}. ${skipHint(table)}`;
       return badRow(`${shown(text)} looks like a row of units under the header.`, hint);
@@ -102,6 +112,12 @@ export class CsvRows implements RowReader {
     }
     if (fields.length !== width || fields.includes('', usedWidth)) this.#irregular ??= 'rows with trailing delimiters';
     return undefined;
+  }
+
+  #mayBeSeveralRows(text: string): boolean {
+    const { delimiter, width } = this.#layout;
+    if (!text.includes('\n') || !mayLackQuoting(this.#layout, this.#reading.options)) return false;
+    return text.split('\n').every((line) => line.split(delimiter).length === width);
   }
 
   /** A last row that is labelled "Total" and holds nothing else but numbers would double every sum. */

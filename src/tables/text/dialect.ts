@@ -5,7 +5,7 @@ import { type CsvRecord, CsvRecords, isBlank } from './csv-records.ts';
 import { findHeader, type HeaderRules } from './header.ts';
 
 /** Rarer characters come first: when two cut a file equally well, the rarer is hardly there by chance. */
-const DELIMITERS = ['\x01', '\t', ';', '|', ','];
+const DELIMITERS = ['\x01', '\t', ';', '|', ',', '::'];
 const LOOKED_AT_LINES = 100;
 
 /** Plain text is one column, cut by a control character that text does not hold. */

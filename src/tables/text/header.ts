@@ -7,11 +7,14 @@ export type HeaderRules = Readonly<{
   options: TableOptions;
   /** The columns that the file must hold: those declared, or those of the table's first file. */
   declared?: readonly ColumnSpec[];
+  /** The file is a job's output, which has a header only if its values show one. */
+  isJobOutput?: boolean;
 }>;
 
 /** The first record below any titles, and what it is. `isNamed` says that it names the declared columns. */
 export type Start = Readonly<{ first?: CsvRecord; isHeader: boolean; isNamed: boolean }>;
 
+export const HIVE_NULL = '\\N';
 const MAX_TITLE_ROWS = 30;
 
 /** `Subscriber ID`, `subscriber_id` and `subscriberId` are one name. */
@@ -20,6 +23,9 @@ export const nameKey = (name: string) =>
     .normalize()
     .toLowerCase()
     .replace(/[\s_-]+/g, '');
+
+/** A header may add a type or a unit to a name, as in `weight (kg)`. */
+export const headerKey = (name: string) => nameKey(name.replace(/\([^()]*\)\s*$/, ''));
 
 export const filledCells = ({ fields }: CsvRecord) => fields.filter((field): field is string => Boolean(field?.trim()));
 
@@ -32,17 +38,21 @@ export function findHeader(cut: Readonly<{ records: readonly CsvRecord[]; width:
   const candidates = rows.slice(0, skip === undefined ? MAX_TITLE_ROWS : 1);
   const named = candidates.find((row, i) => namesColumns(row, rules.declared ?? [], rows.slice(0, i)));
   if (named) return { first: named, isHeader: true, isNamed: true };
-  const at = rules.declared && !header ? 0 : candidates.findIndex((_, i) => isBelowTitle(rows, i, cut.width));
+  const at =
+    (rules.declared || rules.isJobOutput) && !header
+      ? 0
+      : candidates.findIndex((_, i) => isBelowTitle(rows, i, cut.width));
   const [first, ...below] = rows.slice(Math.max(at, 0));
   if (!first || header) return { first, isHeader: first !== undefined, isNamed: false };
   const { declared } = rules;
-  const isHeader = declared ? isRenamedHeader(first, declared) : standsOut(first, below) || !holdsValues(first);
+  const isLikely = standsOut(first, below) || !(holdsValues(first) || rules.isJobOutput);
+  const isHeader = !first.fields.includes(HIVE_NULL) && (declared ? isRenamedHeader(first, declared) : isLikely);
   return { first, isHeader, isNamed: false };
 }
 
 function namesColumns(row: CsvRecord, declared: readonly ColumnSpec[], above: readonly CsvRecord[]): boolean {
-  const names = new Set(filledCells(row).map(nameKey));
-  const found = declared.filter(({ key }) => names.has(nameKey(key))).length;
+  const names = new Set(filledCells(row).map(headerKey));
+  const found = declared.filter(({ key }) => names.has(headerKey(key))).length;
   // Rows of values above it make it a repeated header, not the start of the table.
   const isFirst = above.every((title) => filledCells(title).length < Math.max(names.size, 2) || !holdsValues(title));
   if (found === 0 || !isFirst || (declared.length === 1 && names.size === 1 && above.length > 0)) return false;
@@ -66,7 +76,9 @@ function holdsValues(row: CsvRecord): boolean {
 
 /** Whether a row has a word above a column of numbers or dates. */
 export function standsOut(row: CsvRecord, below: readonly CsvRecord[]): boolean {
-  return row.fields.some((cell, i) => cell?.trim() && !looksTyped(cell) && isTypedColumn(below, i));
+  return row.fields.some(
+    (cell, i) => cell?.trim() && cell !== HIVE_NULL && !looksTyped(cell) && isTypedColumn(below, i),
+  );
 }
 
 export function isTypedColumn(rows: readonly CsvRecord[], position: number): boolean {

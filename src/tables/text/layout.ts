@@ -6,20 +6,39 @@ import { looksTyped } from '../values/fit.ts';
 import type { ColumnSpec } from '../values/profile.ts';
 import { type CsvRecord, isBlank } from './csv-records.ts';
 import { type Cut, PLAIN_TEXT, sniffDialect } from './dialect.ts';
-import { filledCells, findHeader, isTypedColumn, nameKey, type Start, standsOut } from './header.ts';
+import {
+  filledCells,
+  findHeader,
+  HIVE_NULL,
+  headerKey,
+  isTypedColumn,
+  nameKey,
+  type Start,
+  standsOut,
+} from './header.ts';
 
 /** How a delimited file is laid out, and the columns that it holds. */
 export type Sniffed = Readonly<{ layout: CsvLayout; columns: readonly ColumnSpec[] }>;
 
 export const MAX_COLUMNS = 10_000;
 
-/** `declared` are the columns that the file must hold; without them, the file says what it holds. */
-export function sniffLayout(path: string, head: Head, reading: Reading, declared?: readonly ColumnSpec[]): Sniffed {
+/**
+ * `declared` are the columns that the file must hold; without them, the file says what it holds.
+ * `nextHead` is the start of the table's next file.
+ */
+export function sniffLayout(
+  path: string,
+  head: Head,
+  reading: Reading,
+  declared?: readonly ColumnSpec[],
+  nextHead?: Head,
+): Sniffed {
   const { options } = reading;
   if (options.format === 'text') return plainText(options.skip, declared);
   const cut = sniffDialect(head, { options, declared });
   const isProse = /\.(txt|log|md|text)(\.gz)?$/i.test(path) && (cut.share < 0.9 || cut.dialect.padded);
-  const start = findHeader(cut, { options, declared });
+  const isHive = cut.dialect.delimiter === '\x01' || /\/\d{6}_\d+[^/]*$/.test(path);
+  const start = findHeader(cut, { options, declared, isJobOutput: isJobOutput(path, isHive, head, nextHead) });
   const isTold = options.format ?? options.delimiter ?? options.header ?? options.columns;
   const below = cut.records.filter((record) => record.line > (start.first?.line ?? 0) && !isBlank(record));
   const { first, isHeader } = start;
@@ -47,10 +66,18 @@ export function sniffLayout(path: string, head: Head, reading: Reading, declared
     usedWidth,
     positions,
     header: isHeader ? first?.text : undefined,
+    headerCells: isHeader ? first?.fields : undefined,
     unitsLine: isHeader && options.header === undefined ? unitsLineOf(below) : undefined,
-    nullMarker: options.nullMarker ?? (cut.dialect.delimiter === '\x01' ? '\\N' : undefined),
+    nullMarker: options.nullMarker ?? (isHive ? HIVE_NULL : undefined),
   };
   return { layout, columns };
+}
+
+/** Hive and Hadoop write no header. Spark may, and then every part starts with it. */
+function isJobOutput(path: string, isHive: boolean, head: Head, nextHead: Head | undefined): boolean {
+  const firstLine = ({ text }: Head) => text.split(/[\r\n]/, 1)[0];
+  if (!isHive && !/\/part-([mr]-)?\d{5}[^/]*$/.test(path)) return false;
+  return nextHead ? firstLine(nextHead) !== firstLine(head) : isHive || !/\.[ct]sv(\.gz)?$/.test(path);
 }
 
 function plainText(skip = 0, declared: readonly ColumnSpec[] = [{ name: 'line', key: 'line', type: 'string' }]) {
@@ -90,11 +117,19 @@ function placeColumns(
 ): number[] {
   const names = namesOf(first, width);
   const [exact, loose] = [indexBy(names, (name) => name.toLowerCase()), indexBy(names, nameKey)];
-  const positions = declared.map(({ key }) => exact.get(key.toLowerCase()) ?? loose.get(nameKey(key)) ?? -1);
+  const bare = indexBy(names, headerKey);
+  const positions = declared.map(
+    ({ key }) => exact.get(key.toLowerCase()) ?? loose.get(nameKey(key)) ?? bare.get(nameKey(key)) ?? -1,
+  );
   const missing = declared[positions.indexOf(-1)];
   if (!missing) return positions;
   const isInOrder = width === declared.length && positions.every((position, i) => position === -1 || position === i);
-  if (isInOrder && options.columns && (options.header || !isNamed)) return [...declared.keys()];
+  const holds = (name: string, column?: ColumnSpec) =>
+    column !== undefined && nameKey(name).includes(nameKey(column.key));
+  const isMoved = (name: string, i: number) =>
+    !holds(name, declared[i]) && declared.some((column) => column.key.length > 3 && holds(name, column));
+  if (isInOrder && options.columns && (options.header || !(isNamed || names.some(isMoved))))
+    return [...declared.keys()];
   const hint =
     isInOrder && options.columns
       ? `To take columns by position, use ${setOption(table, 'header', 'true')}.`

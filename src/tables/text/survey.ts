@@ -6,7 +6,7 @@ import { faultOf, setOption } from '../faults.ts';
 import { type Head, headOf, type Reading } from '../files/contents.ts';
 import { ColumnProfile, type ColumnSpec, type DescribedColumn } from '../values/profile.ts';
 import { located, problemFinder } from './bad-values.ts';
-import { CsvRows } from './csv-rows.ts';
+import { CsvRows, mayLackQuoting } from './csv-rows.ts';
 import { JsonColumns, JsonRows } from './json-rows.ts';
 import { keysIn, mayHaveOtherKeys } from './late-keys.ts';
 import { sniffLayout } from './layout.ts';
@@ -99,7 +99,10 @@ class Survey {
   }
 
   async #profile(listed: TableFile, head: Head): Promise<TableFile> {
-    const sniffed = this.#json ? undefined : sniffLayout(listed.path, head, this.#reading, this.#specs);
+    const next = this.#json || this.#specs ? undefined : this.#files[this.#files.indexOf(listed) + 1];
+    // If the next file cannot be read, it gets that fault in its own turn.
+    const nextHead = next && (await headOf(next, this.#reading, MIN_SAMPLE_CHARS).catch(() => undefined));
+    const sniffed = this.#json ? undefined : sniffLayout(listed.path, head, this.#reading, this.#specs, nextHead);
     if (sniffed?.columns.length) this.#specs ??= sniffed.columns;
     const { file, rows, isAll } = await this.#read({ ...listed, csv: sniffed?.layout }, head, (row) => {
       if (row.problem) return row.problem;
@@ -144,7 +147,8 @@ class Survey {
       }
     }
     const { irregular, blankRows, ...findings } = reader.findings();
-    const csv = file.csv && { ...file.csv, blankRows: blankRows || (isAll ? false : undefined) };
+    const quoteUnseen = !isAll && file.csv && mayLackQuoting(file.csv, reading.options) && !head.text.includes('"');
+    const csv = file.csv && { ...file.csv, quoteUnseen, blankRows: blankRows || (isAll ? false : undefined) };
     const reason = file.irregular ?? irregular ?? (badRows > 0 ? 'bad rows to leave out' : undefined);
     return { file: { ...file, ...findings, csv, checked: isAll, badRows, irregular: reason }, rows, isAll };
   }
