@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { execa } from 'execa';
+import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { packagePath } from '../../src/core/paths.ts';
 import { duckdbString } from '../../src/core/quote.ts';
 import { openStore } from '../../src/jobs/duplicates/stores/open.ts';
-import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 import { kafkaServer, type Server, startServer, stopServer } from '../../src/services/index.ts';
 import { kafkaDriver } from '../../test/duplicates/kafka-driver.ts';
 
@@ -54,7 +54,7 @@ export const digestOf = async (relation: string) =>
 
 export async function digestOfStore(address: string): Promise<string> {
   const store = await openStore(address);
-  return digestOf(readParquet((await store.events([])).paths)).finally(() => store.close());
+  return digestOf(parquetSql((await store.events([])).paths)).finally(() => store.close());
 }
 
 export async function withServer(server: Server, { defer }: Setting): Promise<string> {

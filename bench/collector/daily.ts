@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { commit, Loader } from '../../src/jobs/duplicates/collector/loader.ts';
 import { Slice } from '../../src/jobs/duplicates/slice.ts';
 import { openStore } from '../../src/jobs/duplicates/stores/open.ts';
-import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 import type { Store } from '../../src/jobs/duplicates/stores/store.ts';
 import { type Contest, duckdb, eventsSql, runRiffle, type Setting, secondsOf } from './contest.ts';
 
@@ -40,7 +40,7 @@ export async function dailyRun({ folder, scale, defer }: Setting): Promise<Conte
   cpSync(join(address, 'counted'), day29, { recursive: true });
   await load(store, eventsSql(events, 29 * day));
   const recount = `SELECT metric, sum(dup)::INTEGER AS duplicates FROM (
-      SELECT record, metric, count(*) - 1 AS dup FROM ${readParquet((await store.events([])).paths)}
+      SELECT record, metric, count(*) - 1 AS dup FROM ${parquetSql((await store.events([])).paths)}
       WHERE time < ${Date.parse('2017-05-31')} GROUP BY record, metric HAVING count(*) > 1
     ) GROUP BY metric ORDER BY duplicates DESC, metric`;
   return {

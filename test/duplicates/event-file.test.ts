@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { Events } from '../../src/jobs/duplicates/slice.ts';
 import { openEmbedded } from '../../src/jobs/duplicates/stores/embedded.ts';
 import { EventFile } from '../../src/jobs/duplicates/stores/event-file.ts';
-import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 import { SEED } from './support.ts';
 
 test('any text, time and offset reaches Parquet unchanged', async () => {
@@ -18,7 +18,7 @@ test('any text, time and offset reaches Parquet unchanged', async () => {
       for (const [record, metric, time, offset] of rows) events.add(offset, { record, metric, time });
       file.add(partition, events);
       const read = await workspace.rows(
-        `SELECT hex(record), hex(metric), time, "offset", partition FROM ${readParquet([await file.save()])}`,
+        `SELECT hex(record), hex(metric), time, "offset", partition FROM ${parquetSql([await file.save()])}`,
       );
       const hex = (value) => Buffer.from(value).toString('hex').toUpperCase();
       expect(read).toEqual(

@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { duplicates, Riffle } from '../../src/index.ts';
 import { commit, Loader } from '../../src/jobs/duplicates/collector/loader.ts';
 import { Commit } from '../../src/jobs/duplicates/stores/folder/commit.ts';
 import { CommitLog } from '../../src/jobs/duplicates/stores/folder/commit-log.ts';
-import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 import { unseal } from '../../src/jobs/duplicates/stores/versioned.ts';
 import { storeSuite } from './store-suite.ts';
 import { expectStored, LAST_DAY, put, randomEvents, SEED, seeded, sliceOf, withStore } from './support.ts';
@@ -18,9 +18,7 @@ const riffle = new Riffle();
 const newStore = () => join(root, `it's "a" [store], *?`, 'metric=x', randomUUID());
 const saved = (store) =>
   withStore(store, ({ workspace }) =>
-    workspace.rows(
-      `SELECT day::VARCHAR, metric, dup::INTEGER FROM ${readParquet([join(store, 'duplicates.parquet')])}`,
-    ),
+    workspace.rows(`SELECT day::VARCHAR, metric, dup::INTEGER FROM ${parquetSql([join(store, 'duplicates.parquet')])}`),
   );
 const latestCommit = (store) =>
   readdirSync(join(store, 'collected'))
@@ -41,7 +39,7 @@ test('a trickle of commits leaves few files, and a merge takes none from under a
   await withStore(store, async (reader) => {
     const { paths } = await reader.events([]);
     await put(store, ...events.slice(5).map((event) => [event]));
-    expect(await reader.workspace.rows(`SELECT count(*) FROM ${readParquet(paths)}`)).toEqual([[5n]]);
+    expect(await reader.workspace.rows(`SELECT count(*) FROM ${parquetSql(paths)}`)).toEqual([[5n]]);
   });
   expect(readdirSync(join(store, 'collected')).length).toBeLessThanOrEqual(32);
   await expectStored(riffle, store, events);

@@ -1,11 +1,11 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import { expect } from 'vitest';
+import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { duplicates } from '../../src/index.ts';
 import { commit, Loader } from '../../src/jobs/duplicates/collector/loader.ts';
 import { DAY_MS, parseDay } from '../../src/jobs/duplicates/period.ts';
 import { Slice } from '../../src/jobs/duplicates/slice.ts';
 import { openStore } from '../../src/jobs/duplicates/stores/open.ts';
-import { readParquet } from '../../src/jobs/duplicates/stores/parquet.ts';
 
 export const SEED = Number(process.env.RIFFLE_TEST_SEED ?? 1);
 export const TOPIC = { id: '00000000-0000-4000-8000-000000000001', name: 'records' };
@@ -108,7 +108,7 @@ const sortedText = (rows) => rows.map(([record, metric, time]) => `${record} ${m
 /** The store holds each event once and nothing else, and the daily run agrees with the oracle. */
 export async function expectStored(riffle, address, events) {
   const rows = await withStore(address, async (store) =>
-    store.workspace.rows(`SELECT record, metric, time FROM ${readParquet((await store.events([])).paths)}`),
+    store.workspace.rows(`SELECT record, metric, time FROM ${parquetSql((await store.events([])).paths)}`),
   );
   expect(rows.length).toBe(events.length);
   const wanted = sortedText(events.map(({ record, metric, time }) => [record, metric, time]));

@@ -1,9 +1,10 @@
 /** The daily run: brings a store's ledger up to date from its new events alone, and saves the days' results. */
 import { copyFile, stat } from 'node:fs/promises';
+import { parquetSql } from '../../core/duckdb-paths.ts';
 import type { QueryOptions, Riffle } from '../../session/riffle.ts';
 import type { Statement } from '../../session/statement.ts';
 import { firstDaysStatement, nextLedgerStatement } from './statements.ts';
-import { readParquet, scratchFile, writeParquet } from './stores/parquet.ts';
+import { scratchFile, writeParquet } from './stores/parquet.ts';
 import { MERGE_COUNT, segmentName, tailOf } from './stores/segments.ts';
 import type { Segment, State, Store } from './stores/store.ts';
 
@@ -17,7 +18,7 @@ const resultsSql = (ledger: string, days: readonly number[]) => `
   FROM (SELECT unnest([${days.join()}]::BIGINT[]) AS day) days
   JOIN (
     SELECT metric, day AS since, lead(day, 1, ${AFTER_ALL_DAYS}) OVER later AS until, (sum(added) OVER later)::BIGINT AS dup
-    FROM ${readParquet([ledger])} WINDOW later AS (PARTITION BY metric ORDER BY day)
+    FROM ${parquetSql([ledger])} WINDOW later AS (PARTITION BY metric ORDER BY day)
   ) spans ON days.day >= since AND days.day < until
   WHERE dup > 0`;
 
@@ -58,7 +59,7 @@ class Revision {
     const tail = tailOf([...seen.keys()]);
     const merged = [...seen].filter(([segment]) => tail.length >= MERGE_COUNT && tail.includes(segment));
     const paths = [firstDays, ...merged.map(([, path]) => path)];
-    const path = merged.length === 0 ? firstDays : await this.#write(`FROM ${readParquet(paths)}`);
+    const path = merged.length === 0 ? firstDays : await this.#write(`FROM ${parquetSql(paths)}`);
     return [...[...seen.keys()].slice(0, seen.size - merged.length), await this.#add(path)];
   }
 
@@ -75,7 +76,7 @@ class Revision {
   }
 
   async #measure(aggregate: string, path: string): Promise<number> {
-    const [row] = await this.#store.workspace.rows(`SELECT ${aggregate} FROM ${readParquet([path])}`);
+    const [row] = await this.#store.workspace.rows(`SELECT ${aggregate} FROM ${parquetSql([path])}`);
     return Number(row?.[0]);
   }
 

@@ -1,3 +1,4 @@
+import { parquetSql } from '../../core/duckdb-paths.ts';
 import type { QueryOptions, Riffle } from '../../session/riffle.ts';
 import type { Statement } from '../../session/statement.ts';
 import { aggregate } from './aggregator.ts';
@@ -5,7 +6,7 @@ import { storeFailure } from './errors.ts';
 import { type CountOptions, periodOf } from './period.ts';
 import { duplicatesStatement, ledgerStatement } from './statements.ts';
 import { openStore } from './stores/open.ts';
-import { readParquet, scratchFile, writeParquet } from './stores/parquet.ts';
+import { scratchFile, writeParquet } from './stores/parquet.ts';
 import type { Store } from './stores/store.ts';
 
 /** A statement, whose files last until `close`. */
@@ -54,7 +55,7 @@ export function prepareDeadLetters(address: string, signal: AbortSignal | undefi
   return prepare(address, signal, async (store) => {
     const path = scratchFile(store.workspace);
     // A message that is not UTF-8 shows its other bytes as \xFF.
-    const select = `SELECT * REPLACE (coalesce(try(decode(message)), message::VARCHAR) AS message) FROM ${readParquet(await store.deadLetters())}`;
+    const select = `SELECT * REPLACE (coalesce(try(decode(message)), message::VARCHAR) AS message) FROM ${parquetSql(await store.deadLetters())}`;
     await writeParquet(store.workspace, select, path);
     return {
       sql: 'SELECT topic, `partition`, `offset`, reason, message, topic_id FROM riffle_dead_letters ORDER BY topic, topic_id, `partition`, `offset`',

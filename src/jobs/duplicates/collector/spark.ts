@@ -1,12 +1,12 @@
 import { join, resolve } from 'node:path';
 import type { DuckDBBlobValue } from '@duckdb/node-api';
+import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { EngineError, messageOf } from '../../../core/errors.ts';
 import { cachePath } from '../../../core/paths.ts';
 import { Frame, SparkSession, SparkStream } from '../../../engines/spark/client.ts';
 import { Unavailable } from '../errors.ts';
 import type { CollectOptions } from '../options.ts';
 import { Slice } from '../slice.ts';
-import { readParquet } from '../stores/parquet.ts';
 import type { Store } from '../stores/store.ts';
 import { type Feeder, hasChanged, type Round, unfinished } from './round.ts';
 import { Checkpoint, type SparkBatch } from './spark-checkpoint.ts';
@@ -121,7 +121,7 @@ export class SparkFeeder implements Feeder {
   async *#slices(files: readonly string[], partition: number, from: number): AsyncGenerator<Slice> {
     if (files.length === 0) return;
     const rows = await this.#store.workspace.connection.stream(
-      `SELECT "offset"::DOUBLE, value FROM ${readParquet(files)} WHERE partition = ${partition} AND "offset" >= ${from} ORDER BY 1`,
+      `SELECT "offset"::DOUBLE, value FROM ${parquetSql(files)} WHERE partition = ${partition} AND "offset" >= ${from} ORDER BY 1`,
     );
     for await (const chunk of rows) {
       const [offsets, values] = chunk.getColumns() as [number[], (DuckDBBlobValue | null)[]];

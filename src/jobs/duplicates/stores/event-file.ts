@@ -1,10 +1,11 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { duckdbPath } from '../../../core/duckdb-paths.ts';
 import { InternalError } from '../../../core/errors.ts';
 import { duckdbString } from '../../../core/quote.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
 import type { Events } from '../slice.ts';
-import { literalPath, scratchFile, writeParquet } from './parquet.ts';
+import { scratchFile, writeParquet } from './parquet.ts';
 
 const [LINE_FEED, QUOTE, COMMA, MINUS, ZERO] = [0x0a, 0x22, 0x2c, 0x2d, 0x30];
 /** More than a line's three numbers and its punctuation can take. */
@@ -85,7 +86,7 @@ export class EventFile {
   async save(path = scratchFile(this.#workspace)): Promise<string> {
     const columns = "{record: 'VARCHAR', metric: 'VARCHAR', time: 'BIGINT', partition: 'INTEGER', 'offset': 'BIGINT'}";
     const select = `SELECT record, metric, time, ${duckdbString(this.#topicId)} AS topic_id, partition, "offset"
-      FROM read_csv(${literalPath(this.#csv)}, columns = ${columns}, auto_detect = false, header = false,
+      FROM read_csv(${duckdbPath(this.#csv)}, columns = ${columns}, auto_detect = false, header = false,
         delim = ',', quote = '"', escape = '"', new_line = '\\n', allow_quoted_nulls = false, parallel = false,
         hive_partitioning = false, buffer_size = ${4 << 20})`;
     const written = await writeParquet(this.#workspace, select, path);

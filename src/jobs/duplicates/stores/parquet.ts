@@ -7,12 +7,6 @@ const OPTIONS = 'PARQUET_VERSION V2, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FIL
 
 export const scratchFile = (workspace: Workspace) => workspace.scratchPath(`${randomUUID()}.parquet`);
 
-/** A path for DuckDB's readers, which would take it for a glob. */
-export const literalPath = (path: string) => duckdbString(path.replace(/[*?[]/g, '[$&]'));
-
-export const readParquet = (paths: readonly string[]) =>
-  `read_parquet([${paths.map(literalPath).join(', ')}], hive_partitioning = false)`;
-
 /** Returns the number of rows. */
 export async function writeParquet(workspace: Workspace, select: string, path: string): Promise<number> {
   const [row] = await workspace.rows(`COPY (${select}) TO ${duckdbString(path)} (FORMAT parquet, ${OPTIONS})`);

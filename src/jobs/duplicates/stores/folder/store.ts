@@ -3,12 +3,13 @@ import { existsSync } from 'node:fs';
 import { copyFile, link, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { parquetSql } from '../../../../core/duckdb-paths.ts';
 import type { Workspace } from '../../../../embedded/workspace.ts';
 import { damagedStore, missingStore } from '../../errors.ts';
 import { DeadLetterFile } from '../dead-letter-file.ts';
 import type { Embedded } from '../embedded.ts';
 import { EventFile } from '../event-file.ts';
-import { readParquet, scratchFile, writeParquet } from '../parquet.ts';
+import { scratchFile, writeParquet } from '../parquet.ts';
 import { tailOf } from '../segments.ts';
 import {
   type Append,
@@ -149,7 +150,7 @@ export class FolderStore implements Store {
       if (end <= skipped) continue;
       const path = await checked(this.#collected.path(segment.name), segment);
       const copy = skip > 0 || mayBeMerged.includes(segment) ? scratchFile(this.workspace) : undefined;
-      if (copy && skip > 0) await writeParquet(this.workspace, `FROM ${readParquet([path])} OFFSET ${skip}`, copy);
+      if (copy && skip > 0) await writeParquet(this.workspace, `FROM ${parquetSql([path])} OFFSET ${skip}`, copy);
       else if (copy) await copyFile(path, copy);
       paths.push(copy ?? path);
     }

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { link, rm } from 'node:fs/promises';
+import { parquetSql } from '../../../../core/duckdb-paths.ts';
 import type { Workspace } from '../../../../embedded/workspace.ts';
 import type { Slice } from '../../slice.ts';
 import { DeadLetterFile } from '../dead-letter-file.ts';
 import { EventFile } from '../event-file.ts';
-import { readParquet, writeParquet } from '../parquet.ts';
+import { writeParquet } from '../parquet.ts';
 import { MERGE_COUNT, segmentName, tailOf } from '../segments.ts';
 import type { Append, Move, Segment, TopicName } from '../store.ts';
 import { type Commit, EMPTY, merged, moved, SERIES, type Series } from './commit.ts';
@@ -68,7 +69,7 @@ export class FolderAppend implements Append {
     if (small.length < MERGE_COUNT) return;
     const path = this.#draftPath();
     try {
-      const select = `FROM ${readParquet(small.map(({ name }) => this.#log.path(name)))}`;
+      const select = `FROM ${parquetSql(small.map(({ name }) => this.#log.path(name)))}`;
       const rows = await writeParquet(this.#workspace, select, path);
       await this.#publish([{ series, path, rows }], (latest, added) => merged(latest, series, small, added(series)));
     } catch (error) {
