@@ -120,9 +120,9 @@ async function identifyAll({ files }: Listing, reading: Reading): Promise<TableF
   return identified;
 }
 
-/** Adds the column that `key=value` folders make, unless the files hold it themselves. */
+/** Adds the column that `key=value` folders make. As in Spark, it replaces one of that name in the files. */
 function addPartition(description: Description, key: string, { name: table, options }: Reading): Description {
-  if (description.columns.some(({ name }) => name.toLowerCase() === key.toLowerCase())) return description;
+  const at = description.columns.findIndex(({ name }) => name.toLowerCase() === key.toLowerCase());
   const declared = options.columns?.find(({ name }) => nameKey(name) === nameKey(key));
   const spec = withGivenType({ name: key, ...declared, key: key.toLowerCase(), partition: true }, options);
   const profile = new ColumnProfile(spec, table, options);
@@ -133,5 +133,9 @@ function addPartition(description: Description, key: string, { name: table, opti
     const problem = check(file.partition?.[spec.key]);
     return problem ? { ...file, fault: located(file.path, 0, { ...problem, hint: undefined }) } : file;
   });
-  return { ...description, files, columns: [...description.columns, column] };
+  return {
+    ...description,
+    files,
+    columns: at < 0 ? [...description.columns, column] : description.columns.with(at, column),
+  };
 }

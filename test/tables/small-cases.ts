@@ -120,6 +120,7 @@ export const SMALL_CASES: Record<string, Case> = {
 
   'partitions': { files: { 't/day=2020-01-01/at=a%2Fb/1.csv': 'n\n1\n', 't/day=2020-01-02/at=__HIVE_DEFAULT_PARTITION__/1.csv': 'n\n2\n' }, types: 'bigint date string', rows: [[1, '2020-01-01', 'a/b'], [2, '2020-01-02', null]] },
   'a damaged partition that is pruned': { files: { 't/y=1/1.csv': 'a,1\n', 't/y=2/1.csv': 'b,x,y\n' }, columns: `${KN}; y int`, sql: 'SELECT * FROM t WHERE y + 1 < 3', rows: [['a', 1, 1]] },
+  'a partition key that the files also hold': { files: { 't/m=1/1.csv': 'm,k\n7,a\n', 't/m=2/1.csv': 'm,k\r\n7,b\n' }, rows: [[1, 'a'], [2, 'b']], staged: ALL },
   'every partition pruned': { files: { 't/y=1/1.csv': 'k,n\na,1\n' }, sql: 'SELECT count(*) FROM t WHERE y = 2', rows: [[0]] },
 
   'JSON Lines': { files: { 't.jsonl': '{"k":"007","n":9007199254740993,"a.b":1.0}\r\n \n{"n":1,"k":null,"x":true}\n{}' }, types: 'string bigint double boolean', rows: [['007', '9007199254740993', 1, null], [null, 1, null, true], [null, null, null, null]] },

@@ -13,7 +13,7 @@ import { rowsOf, type TextRow } from './rows.ts';
 export async function* reread(table: Table, file: TableFile, signal: AbortSignal): AsyncGenerator<TextRow[]> {
   const { options, cluster } = table.source;
   const reading = { name: table.name, options: present(options, 'options'), storage: new Storage(cluster, signal) };
-  const columns = columnsOf(table).filter((column) => !column.reading.partition);
+  const columns = columnsOf(table);
   const specs = columns.map(({ name, reading: { key } }) => ({ name, key }));
   const reader = file.csv
     ? new CsvRows(file.path, file.csv, reading)
