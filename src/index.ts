@@ -18,7 +18,6 @@ export type { ServiceName, ServiceStatus, Services } from './services/manage.ts'
 export { openServices } from './services/open.ts';
 export type { EngineStatus } from './session/compare.ts';
 export { DEMO } from './session/demo.ts';
-export { checkDestination, checkDistinct } from './session/output/destination.ts';
 export { FORMATS, type Format, type FormatOptions, formatOfPath } from './session/output/formats.ts';
 export { saveText } from './session/output/save-text.ts';
 export { writeTo } from './session/output/stream.ts';
@@ -39,4 +38,4 @@ export type { Statement } from './session/statement.ts';
 export type { TableInfo, TablesOptions } from './session/tables.ts';
 export { readTextFile } from './session/text-file.ts';
 export type { FileVerdict, VerifyOptions } from './session/verify/index.ts';
-export { cacheUsage, clearCache } from './tables/index.ts';
+export { cacheUsage, checkDestination, checkDistinct, clearCache } from './tables/index.ts';

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { type ErrorReport, InternalError, messageOf, RiffleError } from '../core/errors.ts';
+import { asRiffleError, type ErrorReport, InternalError } from '../core/errors.ts';
 import { errorText } from './render/error.ts';
 import { Interrupted } from './run.ts';
 
@@ -16,7 +16,7 @@ export function reportFailure(thrown: unknown): void {
   if (thrown instanceof ReaderGone) return;
   // Clean-up is done, but output that nobody reads would keep the process waiting.
   if (thrown instanceof Interrupted) process.exit(thrown.exitStatus);
-  const error = thrown instanceof RiffleError ? thrown : new InternalError(messageOf(thrown), thrown);
+  const error = asRiffleError(thrown);
   process.stderr.write(errorText(error.toJSON(), process.stderr));
   if (error instanceof InternalError) process.stderr.write(`${inspect(error.cause ?? error)}\n`);
   process.exitCode = exitStatusOf(error.toJSON());

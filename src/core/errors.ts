@@ -72,6 +72,10 @@ export class InternalError extends RiffleError {
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
+/** Whatever was thrown that is not one of our errors is our own fault. */
+export const asRiffleError = (error: unknown) =>
+  error instanceof RiffleError ? error : new InternalError(messageOf(error), error);
+
 /** Unwraps a value that our own invariants guarantee. */
 export function present<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new InternalError(`Missing ${what}.`);

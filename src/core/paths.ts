@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** A file that ships in the package. This module is two folders deep both as source and when built. */
@@ -8,5 +8,5 @@ export const packagePath = (...parts: string[]) => join(fileURLToPath(new URL('.
 /** A place in the user's cache folder, which holds installed services and columnar copies. */
 export function cachePath(...parts: string[]): string {
   const { RIFFLE_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-  return join(RIFFLE_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'riffle'), ...parts);
+  return resolve(RIFFLE_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'riffle'), ...parts);
 }

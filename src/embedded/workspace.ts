@@ -1,13 +1,13 @@
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { type DuckDBConnection, DuckDBInstance, type DuckDBValue } from '@duckdb/node-api';
 
 export type DatabaseOptions = Readonly<{ memoryBytes?: number; threads?: number }>;
 
-/** A private folder under the system's temporary folder. */
-export const makeScratchFolder = () => mkdtempSync(join(tmpdir(), 'riffle-'));
+/** A private folder under the system's temporary folder. Its path is absolute, because tasks run in other folders. */
+export const makeScratchFolder = () => mkdtempSync(resolve(tmpdir(), 'riffle-'));
 
 /** An in-memory DuckDB that spills into `spillFolder` and never downloads an extension. */
 export function openDatabase(spillFolder: string, { memoryBytes, threads }: DatabaseOptions = {}) {
@@ -58,19 +58,31 @@ export class Workspace {
     }
   }
 
+  /** Runs a statement that gives one number, as COPY and CREATE TABLE AS also do. NULL counts as 0. */
+  async count(sql: string): Promise<number> {
+    const [[count] = []] = await this.rows(sql);
+    return Number(count);
+  }
+
   /** Registers work for `close`, which does the latest first. */
   onClose(cleanUp: () => unknown): void {
     this.#cleanUps.unshift(cleanUp);
   }
 
+  /** A clean-up that fails stops no other. The first failure is thrown at the end. */
   async close(): Promise<void> {
     this.signal.removeEventListener('abort', this.#interrupt);
     clearTimeout(this.#repeater);
-    try {
-      for (const cleanUp of this.#cleanUps.splice(0)) await cleanUp();
-    } finally {
-      this.connection.closeSync();
-      if (this.#folder) await rm(this.#folder, { recursive: true, force: true });
+    const failures: unknown[] = [];
+    for (const cleanUp of this.#cleanUps.splice(0)) {
+      try {
+        await cleanUp();
+      } catch (error) {
+        failures.push(error);
+      }
     }
+    this.connection.closeSync();
+    if (this.#folder) await rm(this.#folder, { recursive: true, force: true });
+    if (failures.length > 0) throw failures[0];
   }
 }

@@ -50,7 +50,7 @@ export function factoredConjuncts(predicate: Expr): Expr[] {
 }
 
 /** Whether the expression is NULL whenever all of `ids` are. */
-export function isNullWith(expr: Expr, ids: ReadonlySet<number>): boolean {
+function isNullWith(expr: Expr, ids: ReadonlySet<number>): boolean {
   if (expr.kind !== 'call') return expr.kind === 'column' && ids.has(expr.id);
   if (expr.name === 'in') return isNullWith(expr.args[0] as Expr, ids);
   return isNullPropagating(expr.name) && expr.args.some((arg) => isNullWith(arg, ids));

@@ -13,7 +13,7 @@ const order = (keys: readonly SortKey[]) =>
     ),
   );
 
-export function formatExpr(expr: Expr): string {
+function formatExpr(expr: Expr): string {
   if (expr.kind === 'column') return aliasOf(expr);
   if (expr.kind === 'literal')
     return expr.value !== null && expr.type === 'string' ? JSON.stringify(expr.value) : String(expr.value);

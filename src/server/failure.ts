@@ -1,4 +1,4 @@
-import { type ErrorReport, InternalError, messageOf, RiffleError } from '../core/errors.ts';
+import { asRiffleError, type ErrorReport } from '../core/errors.ts';
 
 /** An error on its way to a client: the report that every interface shows, and its HTTP status. */
 export class Failure extends Error {
@@ -22,5 +22,5 @@ export const cancellation = () => refusal(409, 'cancelled', 'The run was cancell
 
 export function toFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
-  return new Failure((error instanceof RiffleError ? error : new InternalError(messageOf(error))).toJSON());
+  return new Failure(asRiffleError(error).toJSON());
 }

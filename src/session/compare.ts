@@ -1,4 +1,4 @@
-import { type ErrorReport, InternalError, messageOf, RiffleError } from '../core/errors.ts';
+import { asRiffleError, type ErrorReport } from '../core/errors.ts';
 import type { EngineRun, EngineTrace, Report } from '../core/report.ts';
 import { ENGINE_NAMES, type EngineName, type Settings } from '../core/settings.ts';
 import { engineNamed, loadEngine } from '../engines/registry.ts';
@@ -15,9 +15,6 @@ export type EngineStatus = Readonly<{ name: EngineName; error?: ErrorReport }>;
 
 /** What one engine did: it stored its rows, or it failed. */
 type Attempt = Outcome & Readonly<{ run: EngineRun; source?: Awaited<ReturnType<typeof storeResult>> }>;
-
-export const asRiffleError = (error: unknown) =>
-  error instanceof RiffleError ? error : new InternalError(messageOf(error), error);
 
 export const engineStatuses = (settings: Settings): Promise<EngineStatus[]> =>
   Promise.all(

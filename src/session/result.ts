@@ -16,7 +16,7 @@ import {
   rowEncoding,
   withFormatOf,
 } from './output/formats.ts';
-import { checkPage, readCount, readPage, readRows } from './output/rows.ts';
+import { checkPage, readPage, readRows } from './output/rows.ts';
 import { writeTo } from './output/stream.ts';
 import { textTable } from './output/text-table.ts';
 import type { Run } from './run.ts';
@@ -122,7 +122,7 @@ export class Result implements AsyncIterable<Row> {
   async #copy(path: string, { selectList, options, whenEmpty }: Encoding): Promise<void> {
     const select = `SELECT ${selectList} FROM (${this.#source.relation})`;
     const copy = `COPY (${select}) TO ${duckdbString(path)} (${options}, USE_TMP_FILE false, PRESERVE_ORDER ${!this.#source.isUnordered})`;
-    const count = await readCount(this.#run.workspace, copy);
+    const count = await this.#run.workspace.count(copy);
     if (count === 0 && whenEmpty !== undefined) await writeFile(path, whenEmpty);
   }
 

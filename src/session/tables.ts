@@ -1,10 +1,8 @@
-import { type ErrorReport, InputError, spellingHint } from '../core/errors.ts';
+import { asRiffleError, type ErrorReport, InputError, spellingHint } from '../core/errors.ts';
 import type { Field, Row } from '../core/types.ts';
-import { columnMaker } from '../plan/expr.ts';
 import type { Query } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
-import { openCatalog, TableRevised } from '../tables/index.ts';
-import { asRiffleError } from './compare.ts';
+import { openCatalog, scanOfAll, TableRevised } from '../tables/index.ts';
 import { runOn } from './execute.ts';
 import { readRows } from './output/rows.ts';
 import { prepare } from './planning.ts';
@@ -56,11 +54,10 @@ export async function describeTables(run: Run, { names, rows = 5 }: TablesOption
 }
 
 async function firstRows(table: Table, limit: number, run: Run): Promise<Row[]> {
-  const newColumn = columnMaker();
-  const columns = table.columns.map(({ name, type }, field) => ({ column: newColumn(name, type), field }));
+  const input = scanOfAll(table);
   const query: Query = {
-    plan: { kind: 'sort', input: { kind: 'scan', table, columns }, keys: [], offset: 0, limit },
-    outputs: columns.map(({ column }) => ({ name: column.name, column })),
+    plan: { kind: 'sort', input, keys: [], offset: 0, limit },
+    outputs: input.columns.map(({ column }) => ({ name: column.name, column })),
   };
   const prepared = await prepare(query, run);
   const { relation } = await runOn('duckdb', prepared, run, false);

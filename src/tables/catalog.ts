@@ -60,7 +60,7 @@ export function openCatalog(settings: Settings, workspace: Workspace): Catalog {
 }
 
 /** `input_dir` is on the cluster's file system, where `pathconfig` names one. */
-function dataPathOf({ data, pathconfig: { input_dir: folder, host_ip_port: cluster } = {} }: Settings) {
+export function dataPathOf({ data, pathconfig: { input_dir: folder, host_ip_port: cluster } = {} }: Settings) {
   if (data !== undefined || folder === undefined) return data;
   if (folder.startsWith('file:')) return folder.replace(/^file:(\/\/)?/, '');
   const isOnCluster = cluster !== undefined && !cluster.startsWith('file:') && !isHdfs(folder);

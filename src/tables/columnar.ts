@@ -4,11 +4,10 @@ import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isHdfs } from '../core/addresses.ts';
 import type { Workspace } from '../embedded/workspace.ts';
-import { columnMaker } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
-import type { Table } from '../plan/table.ts';
 import { cacheFolder, makeRoom } from './cache-folder.ts';
 import { readCopy, writeCopy } from './copy.ts';
+import { scanOfAll } from './description.ts';
 import { localEntry, Storage } from './files/storage.ts';
 import { remember } from './memory.ts';
 import { stageFor } from './stage.ts';
@@ -60,15 +59,6 @@ async function isWhole(path: string, { signal }: Workspace): Promise<boolean> {
   } catch {
     return false;
   }
-}
-
-function scanOfAll(table: Table): Scan {
-  const newColumn = columnMaker();
-  return {
-    kind: 'scan',
-    table,
-    columns: table.columns.map(({ name, type }, field) => ({ column: newColumn(name, type), field })),
-  };
 }
 
 /** The query does not need the copy, so a full disk, or a bad value in a column that it does not read, is no error. */

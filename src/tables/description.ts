@@ -1,4 +1,6 @@
 import type { TableOptions } from '../core/settings.ts';
+import { columnMaker } from '../plan/expr.ts';
+import type { Scan } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
 import type { FieldReading, TableFile } from '../plan/table-source.ts';
 import { nameKey } from './text/header.ts';
@@ -27,3 +29,12 @@ export const withFiles = (table: Table, files: readonly TableFile[]): Table => (
   ...table,
   source: { ...table.source, files },
 });
+
+export function scanOfAll(table: Table): Scan {
+  const newColumn = columnMaker();
+  return {
+    kind: 'scan',
+    table,
+    columns: table.columns.map(({ name, type }, field) => ({ column: newColumn(name, type), field })),
+  };
+}

@@ -9,10 +9,12 @@ const DELIMITERS = new Map([
   ...Object.entries({ comma: ',', semicolon: ';', pipe: '|', space: ' ' }),
 ]);
 
+export const spelledDelimiter = (given: string) => DELIMITERS.get(given.toLowerCase()) ?? given;
+
 /** Refuses options that cannot work, and spells out the delimiter. */
 export function checkOptions(table: string, options: TableOptions): TableOptions {
   const { quote = '"', escape: escapeMark, encoding, dateFormat, timestampFormat, columns = [], format } = options;
-  const delimiter = DELIMITERS.get(options.delimiter?.toLowerCase() ?? '') ?? options.delimiter;
+  const delimiter = options.delimiter && spelledDelimiter(options.delimiter);
   const refuse = (message: string) => badOption(table, message);
   if (delimiter !== undefined && (!/^[^\0\r\n\\]+$/.test(delimiter) || Buffer.byteLength(delimiter) > 4)) {
     throw refuse(`The delimiter ${shown(delimiter)} must be one to four bytes, with no line end or backslash.`);

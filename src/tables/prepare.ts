@@ -7,6 +7,7 @@ import type { Query, Scan } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
 import { scansOf } from '../plan/walk.ts';
 import { withFiles } from './description.ts';
+import { checkBadRowsFile } from './destination.ts';
 import { pruneFiles } from './prune.ts';
 import { replaceScans } from './replace-scans.ts';
 import { readColumnsOf } from './sql/rows.ts';
@@ -23,7 +24,8 @@ export async function prepareScans(planned: Query, { settings, workspace, column
   const notes = new Map(tables.flatMap(badRowsNote).map((note) => [note.table, note]));
   for (const path of new Set([...notes.values()].flatMap(({ badRowsFile }) => badRowsFile ?? []))) {
     const sharing = tables.filter(({ name }) => notes.get(name)?.badRowsFile === path);
-    await (await import('./bad-rows.ts')).saveBadRows(sharing, path, inputsOf(tables, settings), workspace.signal);
+    await checkBadRowsFile(path, tables, settings);
+    await (await import('./bad-rows.ts')).saveBadRows(sharing, path, workspace.signal);
   }
   if (!columnar || settings.cache === false) return { query: pruned, notes: [...notes.values()] };
 
@@ -57,13 +59,4 @@ function tablesRead(scans: readonly Scan[]): Table[] {
 function badRowsNote({ name, source: { files, options } }: Table): TableNote[] {
   const badRows = files.reduce((sum, file) => sum + (file.badRows ?? 0), 0);
   return options?.badRows ? [{ table: name, badRows, badRowsFile: resolve(options.badRows) }] : [];
-}
-
-function inputsOf(tables: readonly Table[], { data, tables: given = {} }: Settings): string[] {
-  const ofTable = ({ source }: Table) => [source.options?.path ?? [], source.files.map(({ path }) => path)].flat();
-  return [
-    ...(data === undefined ? [] : [data]),
-    ...tables.flatMap(ofTable),
-    ...Object.values(given).flatMap(({ path }) => path ?? []),
-  ];
 }

@@ -151,6 +151,13 @@ test('rank makes no folder for its steps inside its input', async () => {
   expect(readdirSync(logs)).toEqual(['day.tsv']);
 });
 
+test('a chain of jobs runs with a relative TMPDIR', async () => {
+  const cwd = folderWith({ 'tmp/.keep': '' });
+  const sql = 'SELECT count(*) FROM (SELECT DISTINCT gender FROM users)';
+  const args = ['query', sql, ...DATA, '--engine', 'pipes', '--format', 'csv', '--no-header'];
+  expect(await riffle(args, { cwd, env: { TMPDIR: 'tmp' } })).toMatchObject({ stdout: '2\n', stderr: '' });
+});
+
 test('a closed pipe ends the run quietly', async () => {
   const TMPDIR = folderWith();
   const run = riffle(['query', ENDLESS, ...DATA, '--format', 'csv'], { buffer: { stdout: false }, env: { TMPDIR } });

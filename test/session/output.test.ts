@@ -161,6 +161,14 @@ describe('saving', () => {
     }
   });
 
+  test('bad rows do not replace a table that the query does not read', async () => {
+    const root = folderWith({ 't.csv': 'a,b\n1,2\n3\n', 'u.csv': 'a\n1\n' });
+    const [t, u] = [join(root, 't.csv'), join(root, 'u.csv')];
+    const own = new Riffle({ tables: { t: { path: t, badRows: u }, u: { path: u } } });
+    onTestFinished(() => own.close());
+    await expect(own.query('SELECT * FROM t')).rejects.toMatchObject({ code: 'output-is-input' });
+  });
+
   test('does not put text under the name of a format that it cannot write', async () => {
     await expect(riffle.write('SELECT 1', join(folderWith(), 'out.xlsx'))).rejects.toThrow(/does not write \.xlsx/);
   });

@@ -68,12 +68,6 @@ export async function readOnlyPage(
   return isCutShort || rows.length > limit ? undefined : { columns, rows, rowCount: rows.length, truncated: false };
 }
 
-/** Reads the one number that a statement gives. */
-export async function readCount(workspace: Workspace, sql: string): Promise<number> {
-  const [[count] = []] = await workspace.rows(sql);
-  return Number(count);
-}
-
 /** Computes a relation into a temporary table, in order, and returns the number of rows. */
 export const storeRows = (workspace: Workspace, table: string, relation: string) =>
-  readCount(workspace, `CREATE OR REPLACE TEMP TABLE ${table} AS ${relation}`);
+  workspace.count(`CREATE OR REPLACE TEMP TABLE ${table} AS ${relation}`);

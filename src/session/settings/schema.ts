@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { InputError, spellingHint } from '../../core/errors.ts';
 import type { Settings, TableOptions } from '../../core/settings.ts';
 import { parseType } from '../../core/types.ts';
+import { spelledDelimiter } from '../../tables/options.ts';
 import { parseSize } from './size.ts';
 
 // Flags and YAML's failsafe schema both give every value as text, so `007` and `no` are never reinterpreted.
@@ -41,14 +42,7 @@ const size = (least: number) =>
     'a size such as 65536, 64M or 2G',
   );
 const type = parsed(parseType, 'a type such as int, bigint, double, decimal(12,2), string, boolean, date or timestamp');
-const delimiter = parsed((given) => DELIMITERS.get(given.toLowerCase()) ?? (given || undefined), 'a character');
-
-/** Spellings for the delimiters that are hard to type. */
-const DELIMITERS = new Map([
-  ...['tab', '\\t'].map((name) => [name, '\t'] as const),
-  ...['ctrl-a', '^a', '\\001', '\\x01', '\\u0001'].map((name) => [name, '\x01'] as const),
-  ...Object.entries({ comma: ',', pipe: '|', semicolon: ';', space: ' ' }),
-]);
+const delimiter = parsed((given) => spelledDelimiter(given) || undefined, 'a character');
 
 /** Reads `id int, price decimal(8,2) not null`. */
 function parseColumns(list: string): TableOptions['columns'] {

@@ -1,7 +1,7 @@
 // Compares two results as multisets. All of it is SQL, so results larger than memory spill.
 import type { Difference } from '../../core/report.ts';
 import { isFloating } from '../../core/types.ts';
-import { readCount, readRows, storeRows } from '../output/rows.ts';
+import { readRows, storeRows } from '../output/rows.ts';
 import type { Bench, Side } from './side.ts';
 
 const SAMPLE_ROWS = 5;
@@ -86,7 +86,7 @@ async function rowsOnlyOn({ workspace, columns }: Bench, side: 1 | -1): Promise<
   const rows = `FROM unmatched WHERE side = ${side}`;
   // Sorted, so that the two samples tend to show the same keys.
   const sample = await readRows(workspace, columns, `${rows} ORDER BY ALL LIMIT ${SAMPLE_ROWS}`, SAMPLE_CHARACTERS);
-  return { count: await readCount(workspace, `SELECT count(*) ${rows}`), sample };
+  return { count: await workspace.count(`SELECT count(*) ${rows}`), sample };
 }
 
 /** The columns whose values differ; or, if values have only changed rows, those without which the rows are equal. */

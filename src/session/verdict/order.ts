@@ -2,7 +2,6 @@ import { sortKeySql } from '../../functions/index.ts';
 import { aliasOf } from '../../plan/expr.ts';
 import type { Query, SortKey } from '../../plan/plan.ts';
 import { orderOf } from '../../plan/walk.ts';
-import { readCount } from '../output/rows.ts';
 import { allPositions, coarse, exactOf } from './difference.ts';
 import type { Probe } from './probe.ts';
 import type { Bench, Side } from './side.ts';
@@ -26,7 +25,7 @@ export async function firstUnsortedRow(
   const keys = visibleKeys(query);
   if (keys.length === 0) return undefined;
   const places = `SELECT rowid - min(rowid) OVER () + 1 AS given, row_number() OVER (ORDER BY ${keys.join(', ')}, rowid) AS due FROM ${table}`;
-  return (await readCount(workspace, `SELECT min(given) FROM (${places}) WHERE given <> due`)) || undefined;
+  return (await workspace.count(`SELECT min(given) FROM (${places}) WHERE given <> due`)) || undefined;
 }
 
 export const hasHiddenKeys = (query: Query) => visibleKeys(query).length < orderOf(query).length;
@@ -46,6 +45,6 @@ export async function firstMisplacedRow(
   const rowsOf = ({ table }: Side) =>
     `SELECT tie_first, ${shown.join(', ')} FROM ties JOIN (SELECT *, row_number() OVER (ORDER BY rowid) AS place FROM ${table}) USING (place)`;
   const first = `SELECT min(tie_first) FROM (${rowsOf(a)} EXCEPT ALL ${rowsOf(b)})`;
-  const place = await readCount(bench.workspace, `WITH ties AS MATERIALIZED (${ties}) ${first}`);
+  const place = await bench.workspace.count(`WITH ties AS MATERIALIZED (${ties}) ${first}`);
   return place ? Math.max(1, place - plan.offset) : undefined;
 }

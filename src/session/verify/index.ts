@@ -1,8 +1,8 @@
-import { type ErrorReport, InputError } from '../../core/errors.ts';
+import { asRiffleError, type ErrorReport, InputError } from '../../core/errors.ts';
 import type { Report, Verdict } from '../../core/report.ts';
 import type { EngineName, Settings } from '../../core/settings.ts';
 import type { Field } from '../../core/types.ts';
-import { asRiffleError, chooseEngines, compareEngines } from '../compare.ts';
+import { chooseEngines, compareEngines } from '../compare.ts';
 import { planStatement, prepare } from '../planning.ts';
 import type { Run, RunOptions } from '../run.ts';
 import type { Runs } from '../runs.ts';

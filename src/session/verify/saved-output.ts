@@ -6,7 +6,7 @@ import { duckdbString } from '../../core/quote.ts';
 import { digitsOf, type Field, isArray, isDecimal, isInteger, type SqlType } from '../../core/types.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
 import { duckdbType } from '../../functions/index.ts';
-import { readCount, storeRows } from '../output/rows.ts';
+import { storeRows } from '../output/rows.ts';
 import type { Side } from '../verdict/side.ts';
 import type { SavedOutput } from './files.ts';
 
@@ -78,7 +78,7 @@ async function storeFields(
     `SELECT coalesce(line, '') AS line FROM ${lines}${columns.length > 1 ? ' WHERE line IS NOT NULL' : ''}`,
   );
   const has = async (text: string) =>
-    (await readCount(workspace, `SELECT count(*) FROM saved_lines WHERE contains(line, ${duckdbString(text)})`)) > 0;
+    (await workspace.count(`SELECT count(*) FROM saved_lines WHERE contains(line, ${duckdbString(text)})`)) > 0;
   const isCtrlA = await has('\x01');
   const nullMarker = isCtrlA || (await has('\\N')) ? '\\N' : 'NULL';
   const split = `string_split(line, chr(${isCtrlA || columns.length === 1 ? 1 : 9}))`;

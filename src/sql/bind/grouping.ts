@@ -93,7 +93,7 @@ export function attachAggregate(context: Context, input: Plan, grouping: Groupin
   return { plan: { kind: 'aggregate', input: plan, keys, measures: loweredMeasures } as Plan, rewrite };
 }
 
-export function notGrouped({ spans }: Context, column: Column) {
+function notGrouped({ spans }: Context, column: Column) {
   const hint = `Add it to GROUP BY, or wrap it in an aggregate such as max(${column.name}).`;
   return invalid(
     'not-grouped',

@@ -12,11 +12,6 @@ export const taskNumber = () => Number(jobSetting('mapreduce.task.partition'));
 
 export const rowsIn = (blocks: readonly Block[]) => blocks.reduce((sum, { rows }) => sum + rows, 0);
 
-export async function countRows(workspace: Workspace, relation: string): Promise<number> {
-  const [[count] = []] = await workspace.rows(`SELECT count(*) FROM ${relation}`);
-  return Number(count);
-}
-
 export const allRecords = (parts: readonly TaskRecords[]): TaskRecords => ({
   records: parts.reduce((sum, { records }) => sum + records, 0),
   sample: parts.flatMap(({ sample }) => sample),

@@ -67,10 +67,9 @@ async function loadHead(workspace: Workspace, { head }: Split, { headSql }: Read
   return count === lines.length ? lines : [];
 }
 
-async function fillHead(workspace: Workspace, rows: string, most: number): Promise<number> {
+function fillHead(workspace: Workspace, rows: string, most: number): Promise<number> {
   const numbered = `SELECT *, row_number() OVER () AS ${position} FROM (FROM (${rows}) LIMIT ${most})`;
-  const [[count] = []] = await workspace.rows(`CREATE OR REPLACE TABLE head AS ${numbered}`);
-  return Number(count);
+  return workspace.count(`CREATE OR REPLACE TABLE head AS ${numbered}`);
 }
 
 /** Takes the keys with the lowest hashes, so that the mappers of a join's two tables tend to take the same. */

@@ -64,8 +64,8 @@ const MOSTLY_DISTINCT = 0.98;
 /** Looking for repeats among millions of rows that have none costs more than the shuffle does. */
 async function hasFewRepeats(workspace: Workspace, { withRepeatsSql }: MapSpec): Promise<boolean> {
   const first = `FROM (${withRepeatsSql}) LIMIT ${PROBED_ROWS}`;
-  const [[distinct] = []] = await workspace.rows(`SELECT count(DISTINCT hash(*COLUMNS(*))) FROM (${first})`);
-  return Number(distinct) > PROBED_ROWS * MOSTLY_DISTINCT;
+  const distinct = await workspace.count(`SELECT count(DISTINCT hash(*COLUMNS(*))) FROM (${first})`);
+  return distinct > PROBED_ROWS * MOSTLY_DISTINCT;
 }
 
 const isFor = (reducer: number | undefined) => (item: Readonly<{ reducer?: number }>) =>

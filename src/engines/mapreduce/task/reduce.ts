@@ -4,7 +4,7 @@ import { messageOf, present } from '../../../core/errors.ts';
 import type { Records } from '../../../core/report.ts';
 import { uniqueColumns } from '../../../plan/expr.ts';
 import { type Block, byNumber, WIDE_ROWS, writeBlocks, writeWhole } from './blocks.ts';
-import { allRecords, countRows, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
+import { allRecords, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { readerOf, STDIN, withFile, writeOutput } from './io.ts';
 import { recordOf, sample } from './samples.ts';
 import { deliver } from './sink.ts';
@@ -95,7 +95,7 @@ async function openShuffle(
   if (paths.length === 0) return { records: 0, sample: [] };
   const rows = job.trace ? await sample(workspace, { relation: name, columns, key }, followed) : [];
   return {
-    records: await countRows(workspace, name),
+    records: await workspace.count(`SELECT count(*) FROM ${name}`),
     sample: rows.map((row) => ({ source, ...recordOf(row, columns, key), follow: row.follow, reducer: taskNumber() })),
   };
 }

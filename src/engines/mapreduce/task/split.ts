@@ -3,7 +3,7 @@ import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { EngineError } from '../../../core/errors.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
 import { selectList, unpackBlocks } from './blocks.ts';
-import { countRows, jobSetting } from './context.ts';
+import { jobSetting } from './context.ts';
 import { aligned, copyInput, copyRange, STDIN, withFile } from './io.ts';
 import { linesOf } from './lines.ts';
 import { BLOCK_FOLDER, fileKey, type JobSpec, type MapSpec, SPLIT, SPLIT_FILE, type Split } from './spec.ts';
@@ -45,7 +45,7 @@ const PROFILE_FILE = 'profile.json';
 
 /** Does `work`, which is one statement over `split`, and counts the split's rows without parsing text again. */
 export async function countingInput<T>(workspace: Workspace, isText: boolean, work: () => Promise<T>) {
-  if (!isText) return { result: await work(), records: await countRows(workspace, SPLIT) };
+  if (!isText) return { result: await work(), records: await workspace.count(`SELECT count(*) FROM ${SPLIT}`) };
   const metrics = JSON.stringify({ OPERATOR_NAME: 'true', OPERATOR_CARDINALITY: 'true' });
   const { connection } = workspace;
   await connection.run(`SET enable_profiling = 'json'; SET profiling_output = '${PROFILE_FILE}'`);

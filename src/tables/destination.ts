@@ -1,27 +1,31 @@
-// Keeps a result from being written over, or into, a table.
-import { isAddress, isHdfs } from '../../core/addresses.ts';
-import { InputError } from '../../core/errors.ts';
-import type { Settings } from '../../core/settings.ts';
-import { realPlaceOf, statIfThere } from '../../core/write-file.ts';
-import type { Table } from '../../plan/table.ts';
+// Keeps a result or a report from being written over, or into, a table.
+
+import { isAddress, isHdfs } from '../core/addresses.ts';
+import { InputError } from '../core/errors.ts';
+import type { Settings } from '../core/settings.ts';
+import { realPlaceOf, statIfThere } from '../core/write-file.ts';
+import type { Table } from '../plan/table.ts';
+import { dataPathOf } from './catalog.ts';
 
 /** Refuses a destination that would change a table of the settings, whether or not it is among those `read`. */
 export async function checkAgainstTables(path: string, read: readonly Table[], settings: Settings): Promise<void> {
-  const named = Object.values(settings.tables ?? {});
-  await checkDestination(path, [
-    ...read.flatMap(({ source }) => source.files.map((file) => file.path)),
-    ...named.flatMap((table) => table.path ?? []),
-    ...(await keptInData(path, read, settings)),
-  ]);
-  await checkDistinct(
-    path,
-    named.flatMap(({ badRows }) => badRows ?? []),
-  );
+  await checkDestination(path, [...tablePaths(read, settings), ...(await keptInData(path, read, settings))]);
+  const badRowFiles = Object.values(settings.tables ?? {}).flatMap(({ badRows }) => badRows ?? []);
+  await checkDistinct(path, badRowFiles);
 }
 
+/** Bad rows are saved again on each run, so they may not go into the data folder at all. */
+export const checkBadRowsFile = (path: string, read: readonly Table[], settings: Settings) =>
+  checkDestination(path, [...tablePaths(read, settings), dataPathOf(settings) ?? []].flat());
+
+const tablePaths = (read: readonly Table[], { tables = {} }: Settings) => [
+  ...read.flatMap(({ source }) => [source.options?.path ?? [], source.files.map(({ path }) => path)].flat()),
+  ...Object.values(tables).flatMap(({ path }) => path ?? []),
+];
+
 /** Nothing in the data folder may be replaced. A new file may go there, except into a table that is being read. */
-async function keptInData(path: string, read: readonly Table[], { data, pathconfig }: Settings): Promise<string[]> {
-  const folder = data ?? (pathconfig?.host_ip_port ? undefined : pathconfig?.input_dir);
+async function keptInData(path: string, read: readonly Table[], settings: Settings): Promise<string[]> {
+  const folder = dataPathOf(settings);
   if (!folder) return [];
   const isInside = (await placeOf(path)).startsWith(`${await placeOf(folder)}/`);
   const replaced = isInside && (await statIfThere(path))?.isFile() ? [path] : [];
@@ -42,7 +46,7 @@ export async function checkDestination(path: string, inputs: readonly string[]):
   const place = await placeOf(path);
   const fault = (await Promise.all(inputs.map((input) => overlap(place, input)))).find(Boolean);
   if (!fault) return;
-  const hint = 'Write the result elsewhere.';
+  const hint = 'Name a file somewhere else.';
   throw new InputError({ code: 'output-is-input', message: `Cannot write ${path}: ${fault}.`, hint });
 }
 
@@ -58,7 +62,7 @@ async function overlap(place: string, input: string): Promise<string | undefined
   const taken = await placeOf(input);
   if (place === taken) return 'it is an input';
   const isPart = place.startsWith(`${taken}/`) || (await matchesGlob(place, input));
-  return isPart ? `it would become a part of the input ${taken}` : undefined;
+  return isPart ? `it would become a part of ${taken}, which is an input` : undefined;
 }
 
 /** A path that exists as written is not a glob. A glob that matches a folder takes all that is in it. */
