@@ -1,5 +1,3 @@
-import { parse } from 'node:querystring';
-import formbody from '@fastify/formbody';
 import {
   type FastifyBaseLogger,
   type FastifyError,
@@ -14,6 +12,7 @@ import {
 import type { z } from 'zod';
 import { type Access, accessCheck } from './access.ts';
 import { cancellation, Failure, refusal, toFailure } from './failure.ts';
+import { FORM_TYPE, parseForm } from './form.ts';
 import { type Limits, MAX_CONNECTIONS, REQUEST_SECONDS } from './limits.ts';
 
 interface ZodTypes extends FastifyTypeProvider {
@@ -54,7 +53,9 @@ export function createApp(access: Access, limits: Limits): App {
     check(request);
   });
   app.removeContentTypeParser('text/plain');
-  app.register(formbody, { parser: parseForm });
+  app.addContentTypeParser(FORM_TYPE, { parseAs: 'string' }, async (_request: unknown, text: string) =>
+    parseForm(text),
+  );
   app.setValidatorCompiler<z.ZodType>(
     ({ schema }) =>
       (data) =>
@@ -75,20 +76,6 @@ export function whileConnected(reply: FastifyReply): AbortController {
   if (reply.request.socket.destroyed) leave();
   else reply.raw.once('close', leave);
   return controller;
-}
-
-/** A form has only text, so `engines` is a list with commas, and `parameters` and `dayOnly` are JSON. */
-function parseForm(text: string): Record<string, unknown> {
-  const fields: Record<string, unknown> = { ...parse(text) };
-  if (fields.engines) fields.engines = String(fields.engines).split(',');
-  for (const name of ['parameters', 'dayOnly', 'before']) {
-    try {
-      if (name in fields) fields[name] = JSON.parse(String(fields[name]));
-    } catch {
-      // It stays text, which validation refuses by name.
-    }
-  }
-  return fields;
 }
 
 function validate(schema: z.ZodType, data: unknown) {

@@ -33,6 +33,14 @@ describe('POST /query', () => {
     expect((await service.call('/query', { method: 'POST', body })).body.result.rows).toEqual([[42]]);
   });
 
+  test('says what is wrong with a form that was not encoded', async () => {
+    const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+    const send = async (body: string) => (await service.call('/query', { method: 'POST', headers, body })).body;
+    expect((await send('{"query": "SELECT 1"}')).error.hint).toContain('application/json');
+    expect((await send("query=SELECT 'cab' LIKE '%ab%'")).error.hint).toContain('%25');
+    expect((await send("engines=duckdb&query=SELECT 'xy' LIKE '%y%'")).result.rows).toEqual([[true]]);
+  });
+
   test('keeps parameters as values', async () => {
     const parameters = { text: "'; DROP TABLE sales; --", yes: true, none: null };
     const { body } = await service.query('SELECT :text, :yes, :none', { parameters });

@@ -1,10 +1,11 @@
 import type { FastifyReply } from 'fastify';
 import { type App, whileConnected } from '../app.ts';
+import { FORM_TYPE } from '../form.ts';
 import { laneFor, type Scheduler } from '../scheduler.ts';
 import * as replies from '../schemas/replies.ts';
 import { duplicatesRequest, jobRequest, queryRequest, type RunRequest, rankRequest } from '../schemas/requests.ts';
 
-const consumes = ['application/json', 'application/x-www-form-urlencoded'];
+const consumes = ['application/json', FORM_TYPE];
 
 /** The routes that answer when their work is done. */
 export function addQueryRoutes(app: App, scheduler: Scheduler): void {
