@@ -25,6 +25,7 @@ test.each([
   ["name RLIKE '(a'", /is invalid/],
   ['name RLIKE name', /regular expression that is not a literal/],
   ["regexp_replace(name, 'a*', 'x')", /both some text and none/],
+  ["split(name, '|')", /can match no text/],
   ["regexp_extract(name, 'a')", /no group 1/],
   ["name LIKE 'a\\\\b'", /escape character/],
   ["date_format(current_date(), 'YYYY')", /"YYYY"/],

@@ -122,10 +122,12 @@ const replace: Rendering = (args) => {
 const split: Rendering = (args) => {
   const [text, pattern] = args;
   const regex = regexOf(pattern);
-  // Hive users often write '|' for a bar, which as a pattern matches between all characters.
-  const source = regex.source().replace(/^\|+$/, '');
+  const source = regex.source();
   if (source !== '' && (regex.canBeEmpty || regex.hasAssertion)) {
-    throw unsupported('Splitting at an anchor, a boundary or a pattern that can match no text', 'Use + in place of *.');
+    throw unsupported(
+      'Splitting at an anchor, a boundary or a pattern that can match no text',
+      "Use + in place of *, and '[|]' for a bar.",
+    );
   }
   const isPlain = /^(?:[\p{L}\p{N} _,;/@#=%]|\\[^\w])*$/u.test(source);
   const all = isPlain
