@@ -12,6 +12,7 @@ export const REFUSED: Readonly<Record<string, string>> = {
     'map map_keys map_values map_from_arrays str_to_map struct named_struct arrays_zip from_json to_json from_csv inline',
   'Multiply an interval, as in (INTERVAL 1 MONTH) * n, or use date_add.':
     'make_interval make_dt_interval make_ym_interval',
+  'Use explode, UNION ALL or get_json_object.': 'stack json_tuple',
   'Binary values are not among the types.': 'binary encode unhex unbase64 to_binary aes_encrypt aes_decrypt',
   'Lambda functions are not part of the language. Use explode.':
     'transform filter exists forall aggregate reduce zip_with',

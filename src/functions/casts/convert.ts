@@ -41,7 +41,7 @@ export function convert(value: Sql, from: SqlType, to: SqlType, orNull = false):
   const attempt = from === 'string' ? fromText(value, to) : converted(value, from, to, tryAs);
   if (orNull) return attempt;
   if (from === 'string')
-    return `coalesce(${attempt}, ${raise(`The value '{}' cannot be cast to ${to}: it is malformed or out of range.`, value)})`;
+    return `coalesce(${attempt}, ${raise(`The value '{}' cannot be cast to ${to}: it is malformed or too large.`, value)})`;
   const overflow = raise(`Overflow: the value {} cannot be cast to ${to}, as it is out of range.`, value);
   return `coalesce(${attempt}, ${isFloating(from) && isDecimal(to) ? `CASE WHEN isfinite(${value}) THEN ${overflow} END` : overflow})`;
 }
