@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { kafka } from '../../src/jobs/duplicates/kafka/library.ts';
@@ -109,6 +110,36 @@ describe('record batches', () => {
       marker(7, 7n),
     ];
     expect(read(batches, 0, [{ producerId: 7n, firstOffset: 2 }])).toEqual({ offsets: [0, 4, 6], next: 8 });
+  });
+
+  /** A batch of `count` records whose compressed bytes are `body`. */
+  function withBody(codec, count, body) {
+    const batch = Buffer.concat([batchAt(0, count).subarray(0, 61), body]);
+    batch.writeUInt32BE(batch.length - 12, 8);
+    return resealed(batch.fill(codec, 22, 23));
+  }
+  /** A zstd frame with a window of 128 KiB. A block is its type, its size when unpacked, and its bytes. */
+  const zstdFrame = (blocks) =>
+    Buffer.concat([
+      Buffer.from('28b52ffd0038', 'hex'),
+      ...blocks.flatMap(([type, size, bytes], i) => {
+        const header = Buffer.alloc(3);
+        header.writeUIntLE(size * 8 + type * 2 + Number(i === blocks.length - 1), 0, 3);
+        return [header, bytes];
+      }),
+    ]);
+
+  test('in zstd are read across its blocks', () => {
+    const records = batchAt(0, 3).subarray(61);
+    const blocks = [records.subarray(0, 40), records.subarray(40)].map((bytes) => [0, bytes.length, bytes]);
+    expect(read([withBody(4, 3, zstdFrame(blocks))], 0)).toEqual({ offsets: [0, 1, 2], next: 3 });
+  });
+
+  test.each([
+    ['gzip', 1, () => Buffer.concat(Array(600).fill(gzipSync(Buffer.alloc(2 ** 20, 1))))],
+    ['zstd', 4, () => zstdFrame(Array(100_000).fill([1, 2 ** 17, Buffer.of(1)]))],
+  ])('in %s are refused before they fill the memory', (_, codec, body) => {
+    expect(() => read([withBody(codec, 1, body())], 0)).toThrow('more than 512 MiB');
   });
 
   test('that are damaged are refused; with a matching checksum they still neither crash nor hang', () => {

@@ -75,9 +75,8 @@ class Revision {
     return path;
   }
 
-  async #measure(aggregate: string, path: string): Promise<number> {
-    const [row] = await this.#store.workspace.rows(`SELECT ${aggregate} FROM ${parquetSql([path])}`);
-    return Number(row?.[0]);
+  #measure(aggregate: string, path: string): Promise<number> {
+    return this.#store.workspace.count(`SELECT ${aggregate} FROM ${parquetSql([path])}`);
   }
 
   async #add(path: string): Promise<Segment> {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
+import { writeAtomically } from '../../../core/write-file.ts';
 import { seal, unseal } from '../stores/versioned.ts';
 
 /** Offsets by partition, as Spark writes them. */
@@ -101,9 +102,7 @@ export class Checkpoint {
   }
 
   async #note(loaded: Loaded): Promise<void> {
-    const draft = join(this.#folder, `loaded-${process.pid}.draft`);
-    await writeFile(draft, seal(loaded));
-    await rename(draft, join(this.#folder, 'loaded.json'));
+    await writeAtomically(join(this.#folder, 'loaded.json'), (file) => writeFile(file, seal(loaded)));
     this.#loaded = loaded;
   }
 }

@@ -1,6 +1,5 @@
 /** The Kafka client, with what it needs to run on Node 20. Everything else imports it from here. */
-import { type Base, compressionsAlgorithms } from '@platformatic/kafka';
-import { decompress } from 'fzstd';
+import type { Base } from '@platformatic/kafka';
 import { InputError } from '../../../core/errors.ts';
 import type { KafkaAccess } from '../options.ts';
 import { tlsOptions } from '../tls.ts';
@@ -15,18 +14,6 @@ if (!('withResolvers' in Promise)) {
   };
   Object.defineProperty(Promise, 'withResolvers', { value: withResolvers, configurable: true, writable: true });
 }
-
-function unzstd(data: Buffer): Buffer {
-  const { buffer, byteOffset, byteLength } = decompress(data);
-  return Buffer.from(buffer, byteOffset, byteLength);
-}
-
-const { none, gzip, snappy, lz4, zstd } = compressionsAlgorithms;
-/** By the number that a record batch gives its codec. */
-export const DECOMPRESSORS: readonly ((data: Buffer) => Buffer)[] = [
-  ...[none, gzip, snappy, lz4].map((codec) => codec.decompressSync),
-  zstd.available ? zstd.decompressSync : unzstd,
-];
 
 function checkBroker(address: string): string {
   const match = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::(\d+))?$/i.exec(address);

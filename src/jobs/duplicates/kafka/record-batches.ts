@@ -1,8 +1,9 @@
 /** Reads Kafka's record batches (message format 2), as a consumer with `isolation.level=read_committed` does. */
 import { EngineError, messageOf } from '../../../core/errors.ts';
 import { Slice } from '../slice.ts';
+import { DECOMPRESSORS } from './codecs.ts';
 import type { Fetched } from './fetch-api.ts';
-import { DECOMPRESSORS, kafka } from './library.ts';
+import { kafka } from './library.ts';
 
 /** Where the fields of a batch's header start. */
 const AT = { length: 8, leaderEpoch: 12, magic: 16, crc: 17, attributes: 21, lastDelta: 23, producer: 43, count: 57 };

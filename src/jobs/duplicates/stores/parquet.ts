@@ -8,7 +8,6 @@ const OPTIONS = 'PARQUET_VERSION V2, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FIL
 export const scratchFile = (workspace: Workspace) => workspace.scratchPath(`${randomUUID()}.parquet`);
 
 /** Returns the number of rows. */
-export async function writeParquet(workspace: Workspace, select: string, path: string): Promise<number> {
-  const [row] = await workspace.rows(`COPY (${select}) TO ${duckdbString(path)} (FORMAT parquet, ${OPTIONS})`);
-  return Number(row?.[0]);
+export function writeParquet(workspace: Workspace, select: string, path: string): Promise<number> {
+  return workspace.count(`COPY (${select}) TO ${duckdbString(path)} (FORMAT parquet, ${OPTIONS})`);
 }
