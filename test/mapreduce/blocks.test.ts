@@ -2,9 +2,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { EngineError } from '../../src/core/errors.ts';
 import { openDatabase, Workspace } from '../../src/embedded/workspace.ts';
-import { parquetSql, unpackBlocks, writeBlocks } from '../../src/engines/mapreduce/task/blocks.ts';
+import { unpackBlocks, writeBlocks } from '../../src/engines/mapreduce/task/blocks.ts';
 import { aligned } from '../../src/engines/mapreduce/task/io.ts';
 import {
   blockIn,

@@ -51,8 +51,7 @@ export async function openInput(source: Source, run: Run): Promise<Input> {
   if (source.kind === 'values') return none;
   if (source.kind === 'job') return { ...none, blocks: partsOf(source.name, run) };
   const { sharesDisk } = run.site;
-  const { scan, staged } = sharesDisk ? await stageFor('duckdb', source.scan, run.workspace) : { scan: source.scan };
-  if (staged) noteStaged(staged, run);
+  const scan = sharesDisk ? await onThisDisk(source.scan, run) : source.scan;
   const { files } = scan.table.source;
   const isText = (file: TableFile) => file.format !== 'parquet' && (sharesDisk || canBeFed(file));
   const upload = async (file: TableFile) => ({ file, bytes: file.bytes, address: await run.site.upload(file.path) });
@@ -69,9 +68,11 @@ function noteStaged(entry: StagedTable, { staged }: Run): void {
   else staged.push(entry);
 }
 
-/** The scan with any files on HDFS downloaded. */
-export async function onThisDisk(scan: Scan, { workspace }: Run): Promise<Scan> {
-  return (await stageFor('duckdb', scan, workspace)).scan;
+/** The scan with any files on HDFS downloaded. For a job on this machine, that counts as staging the table. */
+export async function onThisDisk(original: Scan, run: Run): Promise<Scan> {
+  const { scan, staged } = await stageFor('duckdb', original, run.workspace);
+  if (staged && run.site.sharesDisk) noteStaged(staged, run);
+  return scan;
 }
 
 /** Hadoop skips hidden names, picks a codec by a name's ending, and could cut a file within its title lines. */
