@@ -4,7 +4,7 @@ import { basename, join, posix } from 'node:path';
 import { RiffleError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
-import { Hdfs } from '../../services/index.ts';
+import { Hdfs } from '../../services/hdfs.ts';
 import { collect } from './collect.ts';
 import { Frame } from './connect/frame.ts';
 import type { SparkSession } from './connect/session.ts';

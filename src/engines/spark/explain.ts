@@ -2,7 +2,7 @@ import type { Explanation } from '../../core/report.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Query, Scan } from '../../plan/plan.ts';
 import { scansOf } from '../../plan/walk.ts';
-import { sparkAddress } from '../../services/index.ts';
+import { sparkAddress } from '../../services/spark.ts';
 import { parseAddress } from './connect/address.ts';
 import { python } from './connect/frame.ts';
 import { MEANING } from './connect/properties.ts';

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
+import { isHdfs } from '../../core/addresses.ts';
 import type { StagedTable } from '../../core/report.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
 import type { Plan, Query, Scan } from '../../plan/plan.ts';
 import { scansOf } from '../../plan/walk.ts';
-import { isHdfs } from '../../services/index.ts';
 import { stageFor, stageQuery } from '../../tables/index.ts';
 import type { Frame } from './connect/frame.ts';
 import type { SparkSession } from './connect/session.ts';

@@ -1,10 +1,10 @@
+import { parquetSql } from '../../core/duckdb-paths.ts';
 import { EngineError } from '../../core/errors.ts';
-import { duckdbString } from '../../core/quote.ts';
 import type { EngineTrace } from '../../core/report.ts';
 import { duckdbType } from '../../functions/index.ts';
 import { estimate } from '../../optimizer/index.ts';
 import type { Query } from '../../plan/plan.ts';
-import { Hdfs } from '../../services/index.ts';
+import { Hdfs } from '../../services/hdfs.ts';
 import type { Destination, EngineOutput, RunContext } from '../engine.ts';
 import { collect } from './collect.ts';
 import { RESULT_TOO_LARGE } from './connect/errors.ts';
@@ -85,8 +85,7 @@ async function throughFiles(job: Job, exchange: Exchange): Promise<EngineOutput>
   const folder = await exchange.newFolder();
   const write = writeParts(job.root, job.query, folder);
   await perform(job, write);
-  const parts = (await exchange.fetchParts(folder)).map((path) => duckdbString(path.replace(/[*?[]/g, '[$&]')));
-  const relation = typed(job.query, `read_parquet([${parts.join(', ')}], hive_partitioning = false)`);
+  const relation = typed(job.query, parquetSql(await exchange.fetchParts(folder)));
   return { relation, trace: { ...job.trace, steps: stepsOf(write.frame, write.action) } };
 }
 

@@ -5,7 +5,7 @@ import { isArray } from '../../core/types.ts';
 import { aliasOf, type Column } from '../../plan/expr.ts';
 import type { Query } from '../../plan/plan.ts';
 import { orderOf } from '../../plan/walk.ts';
-import { Hdfs } from '../../services/index.ts';
+import { Hdfs } from '../../services/hdfs.ts';
 import type { Destination } from '../engine.ts';
 import { Frame, python, pythonOptions } from './connect/frame.ts';
 import type { Properties } from './connect/properties.ts';

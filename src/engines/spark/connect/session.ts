@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import type { EngineError } from '../../../core/errors.ts';
 import type { Settings } from '../../../core/settings.ts';
-import { sparkAddress } from '../../../services/index.ts';
+import { sparkAddress } from '../../../services/spark.ts';
 import { type Address, parseAddress } from './address.ts';
 import { Channel } from './channel.ts';
 import { causesOf, connectionError, errorIdOf, fromSpark, isServiceError } from './errors.ts';
