@@ -4,17 +4,21 @@ import { castSql } from '../functions/index.ts';
 
 /** The value's text, or NULL. */
 export function textSql(value: string, type: SqlType): string {
-  if (isArray(type)) return `CASE WHEN ${value} IS NOT NULL THEN ${jsonSql(value, type)} END`;
+  if (isArray(type)) return `CASE WHEN ${value} IS NOT NULL THEN ${jsonOfValue(value, type)} END`;
   if (!isFloating(type)) return castSql(value, type, 'string');
   // Spark's `1.0E7` is many times slower to print than these digits, which JSON can hold as they are.
   const special = `WHEN isnan(${value}) THEN 'NaN' WHEN ${value} > 0 THEN 'Infinity' WHEN ${value} < 0 THEN '-Infinity'`;
   return `CASE WHEN isfinite(${value}) THEN ${value}::VARCHAR ${special} END`;
 }
 
-/** The value as JSON text; never NULL. */
-export const jsonSql = (value: string, type: SqlType) => `coalesce(${jsonOrNull(value, type)}, 'null')`;
+/**
+ * The value as JSON text; never NULL. DuckDB's search for common subexpressions passes over a CASE. Around these
+ * expressions, `coalesce` would make it take time with the square of the number of columns.
+ */
+export const jsonSql = (value: string, type: SqlType) =>
+  `CASE WHEN ${value} IS NULL THEN 'null' ELSE ${jsonOfValue(value, type)} END`;
 
-function jsonOrNull(value: string, type: SqlType): string {
+function jsonOfValue(value: string, type: SqlType): string {
   if (isArray(type)) {
     const elements = `list_transform(${value}, lambda element: ${jsonSql('element', elementOf(type))})`;
     return `'[' || array_to_string(${elements}, ',') || ']'`;

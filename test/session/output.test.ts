@@ -71,6 +71,13 @@ test('any text survives CSV, JSON and the streamed rows', async () => {
   expect(streamed).toEqual(rows);
 });
 
+test('a very wide row is read whole', async () => {
+  const numbers = Array.from({ length: 3000 }, (_, i) => i);
+  const data = folderWith({ 't.csv': `${numbers.map((i) => `a${i}`)}\n${numbers}\n` });
+  const result = await riffle.query({ sql: 'SELECT * FROM t', tables: { t: { path: data } } });
+  expect(await result.toArray()).toEqual([numbers]);
+});
+
 test('an empty result keeps its header', async () => {
   const sql = 'SELECT age FROM users WHERE age < 0';
   expect(await textOf(sql, 'csv')).toBe('age\n');
