@@ -21,6 +21,7 @@ const SPARK: Release = {
   // The Connect server links against MLlib, but SQL needs none of its numeric libraries.
   alone: [
     spark('mllib', '4.1.2'),
+    // Patch releases of Spark are binary compatible, and these three are easier to come by at this one.
     spark('mllib-local', '4.1.4'),
     spark('sql-kafka-0-10', '4.1.4'),
     spark('token-provider-kafka-0-10', '4.1.4'),

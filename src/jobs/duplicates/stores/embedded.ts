@@ -1,8 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { openDatabase, Workspace } from '../../../embedded/workspace.ts';
+import { makeScratchFolder, openDatabase, Workspace } from '../../../embedded/workspace.ts';
 
 /** A store's DuckDB only moves rows about, so a little memory is enough; the rest spills. */
 const MEMORY_BYTES = 512 << 20;
@@ -16,8 +13,7 @@ export type Embedded = Readonly<{
 }>;
 
 export async function openEmbedded(signal: AbortSignal | undefined): Promise<Embedded> {
-  // DuckDB makes this folder only if it spills, so a killed collector leaves nothing behind.
-  const spill = join(tmpdir(), `riffle-${randomUUID()}`);
+  const spill = makeScratchFolder();
   const database = await openDatabase(spill, { memoryBytes: MEMORY_BYTES, threads: 2 });
   const workspace = await Workspace.open(database, signal);
   workspace.onClose(() => {
