@@ -11,7 +11,7 @@ export function explainQuery(query: Query, settings: Settings): Explanation {
   return {
     columns: fieldsOf(query),
     plan: formatPlan(query),
-    duckdb: explainDuckDb(query),
+    duckdb: explainDuckDb(query, settings),
     mapreduce: explainMapReduce(query, settings),
     spark: explainSpark(query, settings),
   };

@@ -6,9 +6,9 @@ import { explainDuckDb } from './explain.ts';
 /** The embedded engine. Its relation is the query itself, so the work happens as the result is read. */
 export const duckdbEngine: Engine = {
   check: async () => {},
-  async run(planned, { workspace }) {
+  async run(planned, { workspace, settings }) {
     const { query, staged } = await stageQuery('duckdb', planned, workspace);
-    const { sql } = explainDuckDb(query);
+    const { sql } = explainDuckDb(query, settings);
     return { relation: sql, trace: { version: version().replace(/^v/, ''), startupMs: 0, staged, sql } };
   },
 };

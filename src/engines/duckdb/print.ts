@@ -22,16 +22,16 @@ export function printPlan(plan: Plan, read: ReadNode): string {
   return printSteps(plan, read, names(outputOf(plan)));
 }
 
-/** Prints a query as a SELECT of columns `c0`, `c1`, ... in the result's order. */
-export function printQuery({ plan, outputs }: Query, read: ReadNode): string {
-  return printSteps(plan, read, list(outputs.map(({ column }, i) => `${aliasOf(column)} AS c${i}`)));
+/** Prints a query as a SELECT of columns `c0`, `c1`, ... in the result's order. `stored` nodes are finished before they are read. */
+export function printQuery({ plan, outputs }: Query, read: ReadNode, stored: readonly Plan[] = []): string {
+  return printSteps(plan, read, list(outputs.map(({ column }, i) => `${aliasOf(column)} AS c${i}`)), stored);
 }
 
 /** Each node is a common table expression, which keeps deep plans flat and readable. One used twice is computed once. */
-function printSteps(plan: Plan, readNode: ReadNode, selectList: string): string {
+function printSteps(plan: Plan, readNode: ReadNode, selectList: string, stored: readonly Plan[] = []): string {
   const reads = new Map<Plan, string | undefined>();
   const read = (node: Plan) => (reads.has(node) ? reads : reads.set(node, readNode(node))).get(node);
-  const steps = new Map<Plan, { name: string; select: string; isShared: boolean }>();
+  const steps = new Map<Plan, { name: string; select: string; isStored: boolean }>();
   const newColumn = columnMakerAfter(plan);
   const isRead = (node: Plan) => read(node) !== undefined;
   const tuned = (node: Plan) => rankByHistogram(node, isRead, newColumn) ?? node;
@@ -39,13 +39,13 @@ function printSteps(plan: Plan, readNode: ReadNode, selectList: string): string 
     const known = steps.get(node);
     const select = known?.select ?? read(node) ?? printNode(tuned(node), step);
     const name = known?.name ?? `step${steps.size + 1}`;
-    steps.set(node, { name, select, isShared: known !== undefined });
+    steps.set(node, { name, select, isStored: known !== undefined || stored.includes(node) });
     return name;
   };
   const root = plan.kind === 'sort' && !isRead(plan) ? tuned(plan) : undefined;
   const from = root?.kind === 'sort' ? `${step(root.input)}${sortClauses(root)}` : step(plan);
   const definitions = [...steps.values()].map(
-    ({ name, select, isShared }) => `${name} AS ${isShared ? '' : 'NOT '}MATERIALIZED (${select})`,
+    ({ name, select, isStored }) => `${name} AS ${isStored ? '' : 'NOT '}MATERIALIZED (${select})`,
   );
   return `WITH\n  ${definitions.join(',\n  ')}\nSELECT ${selectList} FROM ${from}`;
 }
