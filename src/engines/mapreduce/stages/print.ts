@@ -8,7 +8,7 @@ import { mapInputs, outputOf, transformUp } from '../../../plan/walk.ts';
 import { printPlan } from '../../duckdb/print.ts';
 import { selectList } from '../task/blocks.ts';
 import { hashSql } from '../task/samples.ts';
-import { type MapSpec, POSITION, type ReduceSpec, SPLIT, type Stepwise } from '../task/spec.ts';
+import { type MapSpec, POSITION, type ReduceSpec, SLICE, SPLIT, type Step, type Stepwise } from '../task/spec.ts';
 import { carry, emits } from './carry.ts';
 import { type Branch, type Job, type ReduceStage, type Shuffle, sourceColumns, sourceName } from './job.ts';
 import { standIn } from './stage.ts';
@@ -102,11 +102,15 @@ export function reduceSpec(stage: ReduceStage, trace: boolean): ReduceSpec {
 
 /** Cuts after each operator that builds a hash table. */
 function stepwise(plan: Plan): Stepwise {
-  const steps: Stepwise['steps'][number][] = [];
+  const steps: Step[] = [];
   const stored = (node: Plan): Plan => {
     if (node.kind !== 'aggregate' && node.kind !== 'join') return node;
     const name = `stored_${steps.length + 1}`;
-    steps.push({ name, sql: fragmentSql(node), columns: outputOf(node) });
+    const columns = outputOf(node);
+    if (node.kind === 'aggregate' && node.keys.length > 0) {
+      const groups = { sql: fragmentSql(node.input), columns: outputOf(node.input), key: node.keys };
+      steps.push({ name, columns, groups, sql: fragmentSql({ ...node, input: standIn(SLICE, [node.input]) }) });
+    } else steps.push({ name, columns, sql: fragmentSql(node) });
     return standIn(name, [node]);
   };
   return { steps, sql: fragmentSql(mapInputs(plan, (input) => transformUp(input, stored))) };

@@ -3,12 +3,13 @@ import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { messageOf, present } from '../../../core/errors.ts';
 import type { Records } from '../../../core/report.ts';
 import { uniqueColumns } from '../../../plan/expr.ts';
-import { type Block, byNumber, WIDE_ROWS, writeBlocks, writeWhole } from './blocks.ts';
+import { type Block, byNumber, WIDE_ROWS, writeBlocks } from './blocks.ts';
 import { allRecords, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { readerOf, STDIN, withFile, writeOutput } from './io.ts';
 import { recordOf, sample } from './samples.ts';
 import { deliver } from './sink.ts';
 import type { FollowedKey, Notice, ReduceSpec, ShuffleSpec } from './spec.ts';
+import { BYTES_PER_CELL, storeStep } from './steps.ts';
 import { damaged, openEnvelope, recordsOf } from './wire.ts';
 
 type Received = Readonly<{
@@ -36,23 +37,17 @@ export async function runReduce(task: Task): Promise<void> {
   writeOutput([...notices, report], await deliver(task, blocks));
 }
 
-/** What a value takes in one of DuckDB's hash tables, roughly. */
-const BYTES_PER_CELL = 16;
-
 /** Each of DuckDB's operators can spill, but several at once can still run out of memory, so they then take turns. */
-async function compute({ workspace }: Task, reduce: ReduceSpec, shouldFit: boolean): Promise<Block[]> {
+async function compute(task: Task, reduce: ReduceSpec, shouldFit: boolean): Promise<Block[]> {
   const columns = uniqueColumns([...reduce.columns, ...(reduce.key ?? [])]);
-  const write = (sql: string, folder: string) => writeBlocks(workspace, { sql, columns }, folder, WIDE_ROWS);
+  const write = (sql: string, folder: string) => writeBlocks(task.workspace, { sql, columns }, folder, WIDE_ROWS);
   const { steps, sql } = reduce.stepwise;
   try {
     if (shouldFit) return await write(reduce.sql, 'output');
   } catch (error) {
     if (steps.length === 0 || !messageOf(error).startsWith('Out of Memory')) throw error;
   }
-  for (const step of steps) {
-    await writeWhole(workspace, step, step.name);
-    await workspace.rows(`CREATE VIEW ${step.name} AS FROM ${parquetSql([step.name])}`);
-  }
+  for (const step of steps) await storeStep(task, step);
   return write(sql, 'stepwise-output');
 }
 

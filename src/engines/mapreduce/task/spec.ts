@@ -37,8 +37,14 @@ export type MapSpec = Fragment &
 /** `sql` gives no rows. It stands in when none arrive. */
 export type ShuffleSpec = Fragment & Readonly<{ name: string; source: string; key: readonly Column[] }>;
 
+/** The view from which a step with `groups` reads its input. */
+export const SLICE = 'slice';
+
+/** With `groups`, the step is an aggregate that can take that input a slice of the keys at a time. */
+export type Step = Fragment & Readonly<{ name: string; groups?: Fragment & Readonly<{ key: readonly Column[] }> }>;
+
 /** The same rows by way of relations that are computed and stored in turn. */
-export type Stepwise = Readonly<{ steps: readonly (Fragment & Readonly<{ name: string }>)[]; sql: string }>;
+export type Stepwise = Readonly<{ steps: readonly Step[]; sql: string }>;
 
 export type ReduceSpec = Fragment &
   Readonly<{
