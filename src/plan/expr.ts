@@ -45,6 +45,9 @@ export function aliasOf({ name, id }: Column): string {
 export const isCall = <Name extends string>(expr: Expr, name: Name): expr is Call & { name: Name } =>
   expr.kind === 'call' && expr.name === name;
 
+export const containsCall = (expr: Expr, ...names: string[]): boolean =>
+  expr.kind === 'call' && (names.includes(expr.name) || expr.args.some((arg) => containsCall(arg, ...names)));
+
 export function columnsIn(expr: Expr): Column[] {
   return expr.kind === 'column' ? [expr] : expr.kind === 'call' ? expr.args.flatMap(columnsIn) : [];
 }

@@ -5,6 +5,7 @@ import { at, invalid, unsupported } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
 import type * as ast from '../parse/ast.ts';
 import { open, spanOf, wordsOf } from '../parse/ast.ts';
+import { call } from './call-function.ts';
 import { argumentsOf, bindCall, nameOf } from './calls.ts';
 import type { Context } from './context.ts';
 import { bindType, bindValue, numberLiteral } from './literals.ts';
@@ -27,7 +28,6 @@ export type Site = Readonly<{
   windows?: ast.Select['named_window'];
 }>;
 
-const call = (name: string, ...args: Expr[]) => callFunction(name, args);
 const negateIf = (negated: boolean, expr: Expr) => (negated ? call('not', expr) : expr);
 const UNARY: Readonly<Record<string, string>> = { Minus: 'negative', Plus: 'positive', Not: 'not', BitwiseNot: '~' };
 /** Functions that SQL calls without parentheses. */

@@ -2,9 +2,9 @@ import { keepColumns } from '../../plan/build.ts';
 import {
   type Column,
   columnsIn,
+  containsCall,
   dependsOnlyOn,
   type Expr,
-  isCall,
   replaceIn,
   sameExpr,
   uniqueColumns,
@@ -62,7 +62,7 @@ export function bindSelect(select: ast.Select, orderBy: readonly ast.OrderItem[]
         ...generators.map(({ array }) => array),
       ];
       const aggregates =
-        grouping.keys.length > 0 || grouping.sets || measures.length > 0 || having || [...exprs].some(usesGrouping);
+        grouping.keys.length > 0 || grouping.sets || measures.length > 0 || having || exprs.some(usesGrouping);
       if (aggregates) {
         const grouped = attachAggregate(context, plan, grouping, measures);
         plan = having
@@ -104,13 +104,10 @@ export function orderRelation(relation: Relation, orderBy: readonly ast.OrderIte
   );
 }
 
-const contains = (expr: Expr, test: (part: Expr) => boolean): boolean =>
-  test(expr) || (expr.kind === 'call' && expr.args.some((arg) => contains(arg, test)));
-const usesGrouping = (expr: Expr) => contains(expr, (part) => isCall(part, 'grouping') || isCall(part, 'grouping_id'));
-const usesWindow = (expr: Expr) => contains(expr, (part) => isCall(part, 'window'));
+const usesGrouping = (expr: Expr) => containsCall(expr, 'grouping', 'grouping_id');
 
 function checkNoWindow(expr: Expr, clause: string, node: unknown): Expr {
-  if (!usesWindow(expr)) return expr;
+  if (!containsCall(expr, 'window')) return expr;
   throw invalid(
     'misplaced-function',
     `A window function cannot be used in ${clause}.`,

@@ -1,5 +1,5 @@
 import type { SqlType } from '../../core/types.ts';
-import { callFunction, castTo, commonType } from '../../functions/index.ts';
+import { castTo, commonType } from '../../functions/index.ts';
 import { filterBy } from '../../plan/build.ts';
 import { type Column, type Expr, FALSE, literal, TRUE } from '../../plan/expr.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -7,9 +7,8 @@ import { invalid, unsupported } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
 import type * as ast from '../parse/ast.ts';
 import { open, spanOf, wordsOf } from '../parse/ast.ts';
+import { call } from './call-function.ts';
 import { type Context, materialize, type Relation } from './context.ts';
-
-const call = (name: string, ...args: Expr[]) => callFunction(name, args);
 
 /** The type of each column of `rows`, which must be equally long. `nodes` gives each row's place in the text. */
 export function commonTypes(rows: readonly (readonly Expr[])[], nodes: readonly unknown[], what: string): SqlType[] {

@@ -1,10 +1,11 @@
 // Subqueries become joins whose right side may read the left's columns. The optimizer then removes that dependence.
-import { callAggregate, callFunction, castTo } from '../../functions/index.ts';
+import { callAggregate, castTo } from '../../functions/index.ts';
 import { filterBy, joinOn } from '../../plan/build.ts';
 import {
   allOf,
   type Column,
   conjuncts,
+  containsCall,
   type Expr,
   FALSE,
   idsOf,
@@ -17,10 +18,10 @@ import type { Measure, Plan } from '../../plan/plan.ts';
 import { freeColumns } from '../../plan/walk.ts';
 import { invalid } from '../errors.ts';
 import type * as ast from '../parse/ast.ts';
+import { call } from './call-function.ts';
 import { type Context, type DeferredSubquery, defer, deferredIn, materialize, type Relation } from './context.ts';
 import type { Site } from './expression.ts';
 
-const call = (name: string, ...args: Expr[]) => callFunction(name, args);
 const number = (value: number) => literal(value, 'bigint');
 
 export function deferSubquery(
@@ -77,8 +78,7 @@ export function filterWithSubqueries(context: Context, input: Plan, condition: E
   return plan;
 }
 
-export const hasSubquery = (expr: Expr): boolean =>
-  expr.kind === 'call' && (expr.name === 'subquery' || expr.args.some(hasSubquery));
+export const hasSubquery = (expr: Expr) => containsCall(expr, 'subquery');
 
 /** Joins each subquery in `exprs` to the plan as exactly one row, and reads its value from that row. */
 export function attachSubqueries(context: Context, input: Plan, exprs: readonly Expr[]): { plan: Plan; exprs: Expr[] } {
