@@ -5,6 +5,9 @@ import { castSql } from '../functions/index.ts';
 /** The value's text, or NULL. */
 export function textSql(value: string, type: SqlType): string {
   if (isArray(type)) return `CASE WHEN ${value} IS NOT NULL THEN ${jsonOfValue(value, type)} END`;
+  // The outer CASE hides the cast from the search for common subexpressions, as in `jsonSql`.
+  if (type === 'date' || type === 'timestamp')
+    return `CASE WHEN ${value} IS NOT NULL THEN ${castSql(value, type, 'string')} END`;
   if (!isFloating(type)) return castSql(value, type, 'string');
   // Spark's `1.0E7` is many times slower to print than these digits, which JSON can hold as they are.
   const special = `WHEN isnan(${value}) THEN 'NaN' WHEN ${value} > 0 THEN 'Infinity' WHEN ${value} < 0 THEN '-Infinity'`;
