@@ -1,5 +1,6 @@
 // Keeps a result or a report from being written over, or into, a table.
 
+import { posix } from 'node:path';
 import { isAddress, isHdfs } from '../core/addresses.ts';
 import { InputError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
@@ -28,8 +29,14 @@ async function keptInData(path: string, read: readonly Table[], settings: Settin
   const folder = dataPathOf(settings);
   if (!folder) return [];
   const isInside = (await placeOf(path)).startsWith(`${await placeOf(folder)}/`);
-  const replaced = isInside && (await statIfThere(path))?.isFile() ? [path] : [];
+  const replaced = isInside && (await isFile(path, settings)) ? [path] : [];
   return [...replaced, ...['schemas.yaml', ...read.map(({ name }) => name)].map((name) => `${folder}/${name}`)];
+}
+
+async function isFile(path: string, settings: Settings): Promise<boolean> {
+  if (!isHdfs(path)) return (await statIfThere(path))?.isFile() === true;
+  const { Hdfs } = await import('../services/hdfs.ts');
+  return (await (await Hdfs.open(settings)).stat(path))?.isFolder === false;
 }
 
 /** Refuses a destination that is one of `inputs` under any name, or that would become a part of one. */
@@ -77,8 +84,5 @@ async function matchesGlob(place: string, pattern: string): Promise<boolean> {
 /** A name node has several spellings, so addresses are told apart by their paths alone. */
 async function placeOf(path: string): Promise<string> {
   if (!isAddress(path)) return realPlaceOf(path);
-  return path
-    .replace(/^\w+:\/\/[^/]*/, 'hdfs:')
-    .replace(/\/+/g, '/')
-    .replace(/\/$/, '');
+  return `hdfs:${posix.resolve('/', path.replace(/^\w+:\/\/[^/]*/, ''))}`.replace(/\/$/, '');
 }

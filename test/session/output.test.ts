@@ -4,8 +4,9 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DEMO, FORMATS, formatTable, Riffle } from '../../src/index.ts';
+import { Hdfs } from '../../src/services/hdfs.ts';
 import { folderWith } from '../support/files.ts';
 
 const riffle = new Riffle({ data: DEMO.data, cache: false });
@@ -166,6 +167,19 @@ describe('saving', () => {
       await own.write('SELECT 1 a', at(name));
       expect(readFileSync(at(name), 'utf8')).toBe('a\n1\n');
     }
+  });
+
+  test('spares a table on HDFS that the query does not read', async () => {
+    const data = 'hdfs://127.0.0.1:9000/data';
+    const stat = vi.spyOn(Hdfs.prototype, 'stat');
+    onTestFinished(() => stat.mockRestore());
+    stat.mockImplementation(async (path) => (path.endsWith('/old.csv') ? { isFolder: false } : undefined) as never);
+    const own = new Riffle({ data });
+    onTestFinished(() => own.close());
+    for (const path of [`${data}/old.csv`, `${data}/parts/old.csv`, 'hdfs:///tmp/../data/old.csv']) {
+      await expect(own.checkDestination(path, 'SELECT 1')).rejects.toMatchObject({ code: 'output-is-input' });
+    }
+    for (const path of [`${data}/new.csv`, `${data}2/old.csv`]) await own.checkDestination(path, 'SELECT 1');
   });
 
   test('bad rows do not replace a table that the query does not read', async () => {
