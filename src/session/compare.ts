@@ -70,12 +70,14 @@ export async function compareEngines(
   prepared: Prepared,
   run: Run,
   traced: boolean,
-  saved?: Side,
+  savedBeside?: (result: Side) => Promise<Side | undefined>,
 ) {
   const attempts: Attempt[] = [];
   for (const engine of engines) attempts.push(await attempt(engine, prepared, run, traced));
   const source = attempts.find((each) => each.source)?.source;
   if (!source) throw (attempts.find(({ error }) => blamesQuery(error)) ?? attempts[0])?.error;
+  const result = attempts.find(({ side }) => side)?.side;
+  const saved = result && (await savedBeside?.(result));
   const outcomes = [...(saved ? [{ name: saved.name, side: saved }] : []), ...attempts];
   if (outcomes.length > 1) run.progress({ message: 'comparing the results' });
   const runs: Report['runs'] = Object.fromEntries(attempts.map((each) => [each.name, each.run]));

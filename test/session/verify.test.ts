@@ -34,6 +34,23 @@ describe('a saved output agrees', () => {
         'q/.000000_0.crc': 'x',
       },
     ],
+    [
+      'with the word NULL',
+      { 'q.sql': "VALUES ('NULL', 2D), (NULL, 1D), ('C:\\\\New', 0D)", 'q.out': 'NULL\t1\nNULL\t2\nC:\\New\t0\n' },
+    ],
+    [
+      'with the word NULL, in order',
+      { 'q.sql': "SELECT * FROM VALUES ('NULL'), (NULL), ('A') t(v) ORDER BY v", 'q.out': 'NULL\nA\nNULL\n' },
+    ],
+    ["with a column's name as its first value", { 'q.sql': "SELECT 'name' AS name", 'q.out': 'name\n' }],
+    ['with that under a header', { 'q.sql': "SELECT 'name' AS name", 'q.out': 'name\nname\n' }],
+    [
+      'after settings',
+      {
+        'q.sql': `-- daily\nSET mapreduce.job.reduces = 4; -- why\r\nset hive.exec.parallel=true;\n${SQL}`,
+        'q.out': printed,
+      },
+    ],
     ['when it is empty', { 'q.sql': 'SELECT 1 WHERE FALSE', 'q.out': '' }],
     ['with one column of tabs and blanks', { 'q.sql': "VALUES ('a\\tb'), (''), (NULL)", 'q.out': 'a\tb\n\nNULL\n' }],
     [
@@ -58,6 +75,23 @@ test.each([
 ])('a saved output differs: %j', async (saved, cause) => {
   const [{ verdict }] = await verify({ 'q.out': saved });
   expect(verdict).toMatchObject({ status: 'differ', cause: expect.stringMatching(cause) });
+});
+
+test.each([
+  ["SELECT 'NULL', 1", 'NULL\t2\n'],
+  ["SELECT 'NULL', CAST(NULL AS STRING)", '\\N\tNULL\n'],
+  ["SELECT 'other' AS name", 'name\n'],
+])('%s differs from %j', async (sql, saved) => {
+  expect(await verify({ 'q.sql': sql, 'q.out': saved })).toMatchObject([{ verdict: { status: 'differ' } }]);
+});
+
+test('a setting that may change the result is refused by name, and errors keep their lines', async () => {
+  const [zone, typo] = await verify({
+    'a.sql': 'SET tez.queue.name=etl;\nSET spark.sql.session.timeZone=Asia/Tokyo;\nSELECT 1',
+    'b.sql': 'SET spark.sql.session.timeZone=UTC;\nSELECT nothing',
+  });
+  expect(zone.error.message).toMatch(/a\.sql:2: The setting spark\.sql\.session\.timeZone/);
+  expect(typo.error).toMatchObject({ line: 2, column: 8 });
 });
 
 test("beeline's drawn table is refused, with the option that avoids it", async () => {

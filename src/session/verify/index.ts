@@ -10,6 +10,7 @@ import type { Statement } from '../statement.ts';
 import { readTextFile } from '../text-file.ts';
 import { queryFiles, savedOutputOf } from './files.ts';
 import { loadSavedOutput } from './saved-output.ts';
+import { withoutSetLines } from './set-lines.ts';
 
 /** `engines` is every available one by default. */
 export type VerifyOptions = RunOptions & Pick<Statement, 'parameters'> & Readonly<{ engines?: readonly EngineName[] }>;
@@ -54,7 +55,8 @@ export async function* verifyFolder(
 }
 
 async function verifyFile(file: string, engines: readonly EngineName[], { parameters }: VerifyOptions, run: Run) {
-  const prepared = await prepare(await planStatement({ sql: await readTextFile(file), parameters }, run), run);
+  const sql = withoutSetLines(await readTextFile(file), file);
+  const prepared = await prepare(await planStatement({ sql, parameters }, run), run);
   const { columns } = prepared;
   const output = await savedOutputOf(file);
   if (!output && engines.length === 1) {
@@ -65,9 +67,12 @@ async function verifyFile(file: string, engines: readonly EngineName[], { parame
       hint,
     });
   }
-  const saved = output && (await loadSavedOutput(output, columns, run.workspace));
-  const { verdict, runs } = await compareEngines(engines, prepared, run, false, saved?.side);
-  const mismatch: Verdict | undefined =
-    saved?.mismatch === undefined ? undefined : { status: 'differ', cause: saved.mismatch };
+  const readBeside = output && (await loadSavedOutput(output, columns, run.workspace));
+  let mismatch: Verdict | undefined;
+  const { verdict, runs } = await compareEngines(engines, prepared, run, false, async (result) => {
+    const saved = await readBeside?.(result);
+    if (saved?.mismatch !== undefined) mismatch = { status: 'differ', cause: saved.mismatch };
+    return saved?.side;
+  });
   return { expected: output?.path, verdict: mismatch ?? verdict, columns, runs };
 }

@@ -9,19 +9,21 @@ import { duckdbType } from '../../functions/index.ts';
 import { storeRows } from '../output/rows.ts';
 import type { Side } from '../verdict/side.ts';
 import type { SavedOutput } from './files.ts';
+import { isRowOf, restoreMarkers } from './settle.ts';
 
 /** The saved rows; or, when they cannot be this query's whatever its values, why not. */
 export type Saved = Readonly<{ side: Side; mismatch?: undefined } | { side?: undefined; mismatch: string }>;
 
 const MAX_LINE_BYTES = 2 ** 24;
 
+/** Reads the files, and gives the function that makes rows of them once an engine's result is there. */
 export async function loadSavedOutput(
   output: SavedOutput,
   columns: readonly Field[],
   workspace: Workspace,
-): Promise<Saved> {
+): Promise<(result: Side) => Promise<Saved>> {
   const { path } = output;
-  await storeFields(output, columns, workspace).catch((error) => {
+  const marker = await storeFields(output, columns, workspace).catch((error) => {
     workspace.signal.throwIfAborted();
     const [fault] = messageOf(error)
       .replace(/^[\w ]+ Error: /, '')
@@ -33,7 +35,15 @@ export async function loadSavedOutput(
     });
   });
   await refuseBoxes(path, workspace);
-  await dropHeader(columns, workspace);
+  return async (result) => {
+    await dropHeader(columns, result, workspace);
+    const saved = await storeValues(path, columns, workspace);
+    if (!saved.side || marker === undefined) return saved;
+    return { side: await restoreMarkers(saved.side, result, { columns, marker }, workspace) };
+  };
+}
+
+async function storeValues(path: string, columns: readonly Field[], workspace: Workspace): Promise<Saved> {
   const [[width] = []] = await workspace.rows(
     `SELECT len(fields) FROM saved_fields WHERE len(fields) <> ${columns.length} LIMIT 1`,
   );
@@ -55,20 +65,24 @@ export async function loadSavedOutput(
   return { side: { name: 'expected', table: 'saved', rowCount: await storeRows(workspace, 'saved', typed) } };
 }
 
-/** Fills table `saved_fields` with a list of texts and NULLs for each row. */
+/** Fills table `saved_fields` with a list of texts and NULLs for each row. Gives the text that stood for NULL. */
 async function storeFields(
   { path, parts }: SavedOutput,
   columns: readonly Field[],
   workspace: Workspace,
-): Promise<unknown> {
-  if (parts.length === 0) return storeRows(workspace, 'saved_fields', 'SELECT []::VARCHAR[] AS fields WHERE FALSE');
+): Promise<string | undefined> {
+  const store = async (relation: string, marker?: string) => {
+    await storeRows(workspace, 'saved_fields', relation);
+    return marker;
+  };
+  if (parts.length === 0) return store('SELECT []::VARCHAR[] AS fields WHERE FALSE');
   const read = (names: readonly string[], dialect: string) =>
     `read_csv(${duckdbPaths(parts.map((part) => resolve(part)))}, columns = {${names.map((name) => `${name}: 'VARCHAR'`).join(', ')}}, ${dialect},
       header = false, auto_detect = false, hive_partitioning = false, max_line_size = ${MAX_LINE_BYTES})`;
   if (/\.csv(\.gz)?$/.test(path)) {
     const names = columns.map((_, i) => `f${i}`);
     const file = read(names, `delim = ',', quote = '"', escape = '"', allow_quoted_nulls = false`);
-    return storeRows(workspace, 'saved_fields', `SELECT [${names.join(', ')}] AS fields FROM ${file}`);
+    return store(`SELECT [${names.join(', ')}] AS fields FROM ${file}`);
   }
   // No text has this delimiter, so each line is one field.
   const lines = read(['line'], `delim = chr(28) || chr(29) || chr(30), quote = '', escape = ''`);
@@ -77,16 +91,12 @@ async function storeFields(
     'saved_lines',
     `SELECT coalesce(line, '') AS line FROM ${lines}${columns.length > 1 ? ' WHERE line IS NOT NULL' : ''}`,
   );
-  const has = async (text: string) =>
-    (await workspace.count(`SELECT count(*) FROM saved_lines WHERE contains(line, ${duckdbString(text)})`)) > 0;
-  const isCtrlA = await has('\x01');
-  const nullMarker = isCtrlA || (await has('\\N')) ? '\\N' : 'NULL';
+  const has = async (test: string) => (await workspace.count(`SELECT count(*) FROM saved_lines WHERE ${test}`)) > 0;
+  const isCtrlA = await has('contains(line, chr(1))');
   const split = `string_split(line, chr(${isCtrlA || columns.length === 1 ? 1 : 9}))`;
-  return storeRows(
-    workspace,
-    'saved_fields',
-    `SELECT list_transform(${split}, lambda field: nullif(field, '${nullMarker}')) AS fields FROM saved_lines`,
-  );
+  const marker = isCtrlA || (await has(`list_contains(${split}, '\\N')`)) ? '\\N' : 'NULL';
+  const fields = `list_transform(${split}, lambda field: nullif(field, '${marker}'))`;
+  return store(`SELECT ${fields} AS fields FROM saved_lines`, marker);
 }
 
 /** Beeline draws a table by default, whose padding cannot be told from the values' own spaces. */
@@ -98,16 +108,18 @@ async function refuseBoxes(path: string, workspace: Workspace): Promise<void> {
 }
 
 /** Hive may print a first row of names: a column's own, `table.column`, or `_c0` for an expression. */
-async function dropHeader(columns: readonly Field[], workspace: Workspace): Promise<void> {
+async function dropHeader(columns: readonly Field[], result: Side, workspace: Workspace): Promise<void> {
   const isName = columns.map(({ name }, i) => {
     const field = `lower(fields[${i + 1}])`;
     // A number is named after itself, so it would pass for its own header.
     const own = duckdbString(Number.isNaN(Number(name)) ? name.toLowerCase() : `_c${i}`);
     return `(${field} IN (${own}, '_c${i}') OR regexp_replace(${field}, '^\\w+\\.', '') = ${own})`;
   });
-  await workspace.rows(
-    `DELETE FROM saved_fields WHERE rowid = (SELECT min(rowid) FROM saved_fields) AND ${isName.join(' AND ')}`,
-  );
+  const header = `FROM saved_fields WHERE rowid = (SELECT min(rowid) FROM saved_fields) AND ${isName.join(' AND ')}`;
+  const [texts] = await workspace.rows(`SELECT ${columns.map((_, i) => `fields[${i + 1}]`).join(', ')} ${header}`);
+  const rowCount = await workspace.count('SELECT count(*) FROM saved_fields');
+  if (texts && !(await isRowOf(result, texts.map(String), rowCount, workspace)))
+    await workspace.rows(`DELETE ${header}`);
 }
 
 /** The text as a value of `type`; NULL if it is none, or would have to be rounded. */
