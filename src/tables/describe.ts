@@ -127,6 +127,7 @@ function addPartition(description: Description, key: string, { name: table, opti
   const spec = withGivenType({ name: key, ...declared, key: key.toLowerCase(), partition: true }, options);
   const profile = new ColumnProfile(spec, table, options);
   for (const { path, partition } of description.files) profile.add(partition?.[spec.key] ?? null, path, 0);
+  profile.keepLabelsAsText();
   const { isSound: _, ...column } = profile.describe({ usedElsewhere: false, isDelimiter: true });
   const check = valueChecker(table, column);
   const files = description.files.map((file) => {

@@ -72,7 +72,8 @@ class Survey {
     const described = this.#describe(files);
     const columns = described.map(({ isSound: _, ...column }) => column);
     const isSample = files.some(({ checked, fault }) => !checked && !fault);
-    if (isSample && columns.some(({ reading }) => reading.fault)) throw new NeedsWholeTable();
+    const mayBeLabels = !this.#json && this.#profiles.some((profile) => profile.mayBeLabels);
+    if (isSample && (mayBeLabels || columns.some(({ reading }) => reading.fault))) throw new NeedsWholeTable();
     if (described.some(({ isSound }) => !isSound)) {
       const problemOf = problemFinder(this.#reading.name, columns);
       files = await this.#eachFile(files, async (file, head) => (await this.#read(file, head, problemOf)).file);
@@ -162,9 +163,18 @@ class Survey {
     );
   }
 
+  #keepLabelsAsText(files: readonly TableFile[]): void {
+    for (const profile of this.#profiles) profile.keepLabelsAsText();
+    // Semicolons are the delimiter of those who write decimal commas.
+    if (files.some(({ csv }) => csv?.delimiter === ';')) return;
+    if (!this.#profiles.some(({ provesDecimalPoint }) => provesDecimalPoint)) return;
+    for (const profile of this.#profiles) profile.keepLabelsAsText(true);
+  }
+
   #describe(files: readonly TableFile[]): (DescribedColumn & Readonly<{ isSound: boolean }>)[] {
     this.#addProfiles();
     for (const [i, { hasText }] of this.#json?.all.entries() ?? []) if (hasText) this.#profiles[i]?.keepAsText();
+    if (!this.#json) this.#keepLabelsAsText(files);
     const isDelimiter = files.some(({ csv }) => csv?.delimiter === ',');
     const proofs = this.#profiles.filter(
       ({ provesDecimalComma, spec }) => provesDecimalComma && (spec.type || !isDelimiter),

@@ -12,6 +12,8 @@ export class NumberEvidence {
   #hasNumber = false;
   #hasCode = false;
   #hasFloat = false;
+  /** A value such as `12E3`, which is how part numbers look, and not how programs print numbers. */
+  #hasOddExponent = false;
   #notFinite = false;
   #exactAsDouble = true;
   #withinBigint = true;
@@ -41,6 +43,7 @@ export class NumberEvidence {
     this.longDoubles ||= number.digits.length > SAFE_DIGITS;
     this.#hasCode ||= number.isCode;
     this.#hasFloat ||= number.hasMark || number.hasExponent;
+    this.#hasOddExponent ||= number.hasExponent && /^\d\d+[eE]\d+$/.test(text);
     // Digits and an exponent are how programs print doubles, so the digits past a double's own carry nothing.
     const isPrintedDouble = number.hasExponent && number.hasMark && Math.abs(number.point) <= 309;
     this.#exactAsDouble &&= isPrintedDouble || survivesDouble(number);
@@ -55,7 +58,7 @@ export class NumberEvidence {
 
   /** The type that keeps every value as it is, if there is one. */
   get type(): SqlType | undefined {
-    if (!this.isPossible || !this.#hasNumber) return undefined;
+    if (!this.isPossible || !this.#hasNumber || (this.#hasOddExponent && !this.hasMark)) return undefined;
     const isWhole = !this.#hasFloat && !this.#notFinite;
     if (isWhole && this.#withinBigint) return 'bigint';
     if (!isWhole && this.#exactAsDouble) return 'double';

@@ -4,6 +4,7 @@ import type { Fault, FieldReading } from '../../plan/table-source.ts';
 import { setOption, shown } from '../faults.ts';
 import { DAY_PATTERNS, dateSpelling, withTime } from './datetimes.ts';
 import { fitsType, plainSpelling, trimSpaces } from './fit.ts';
+import { LabelEvidence } from './label-evidence.ts';
 import { NumberEvidence } from './number-evidence.ts';
 
 /** A column as it is known before its values are seen. */
@@ -30,6 +31,7 @@ const INFERRED_TYPES: readonly SqlType[] = ['boolean', 'bigint', 'double', 'date
 /** Gathers what a column's values say about its type and spelling. */
 export class ColumnProfile {
   readonly spec: ColumnSpec;
+  readonly #labels: LabelEvidence;
   readonly #table: string;
   readonly #options: TableOptions;
   #numbers: readonly NumberEvidence[];
@@ -51,6 +53,7 @@ export class ColumnProfile {
   constructor(spec: ColumnSpec, table: string, options: TableOptions) {
     const { type } = spec;
     this.spec = spec;
+    this.#labels = new LabelEvidence(spec.name);
     this.#table = table;
     this.#options = options;
     const marks = options.decimalSeparator ? [options.decimalSeparator] : ['.', ','];
@@ -94,11 +97,24 @@ export class ColumnProfile {
     if (!this.spec.type) [this.#numbers, this.#dates, this.#mayBeBoolean] = [[], [], false];
   }
 
+  /** Keeps versions and lists as text. Where other columns have decimal points, a comma is no decimal separator. */
+  keepLabelsAsText(hasPointsElsewhere = false): void {
+    const { isProven, mayBeList, mark } = this.#labels;
+    if (this.#options.decimalSeparator === mark) return;
+    if (isProven || (mayBeList && hasPointsElsewhere && this.provesDecimalComma)) this.keepAsText();
+  }
+
+  /** Whether a sample is too little to tell numbers from versions. */
+  get mayBeLabels(): boolean {
+    return !this.spec.type && this.#numbers.length > 0 && this.#labels.isSuspected;
+  }
+
   #addNumber(text: string, path: string, line: number): void {
     if (SIMPLE_INTEGER.test(text)) {
       for (const evidence of this.#numbers) evidence.addSimple(text);
       return;
     }
+    this.#labels.add(text);
     const unsigned = this.spec.type ? text : text.replace(ODD_NEGATIVE, '$1$2$3');
     if (unsigned !== text) this.#oddNegative ??= this.#located(text, path, line);
     for (const evidence of this.#numbers) evidence.add(unsigned);
@@ -128,7 +144,12 @@ export class ColumnProfile {
   /** Whether the values can only be numbers with a decimal comma. */
   get provesDecimalComma(): boolean {
     const [point, comma] = this.#styles();
-    return comma?.hasMark === true && comma.misfits < (point?.misfits ?? Number.POSITIVE_INFINITY);
+    return fitsBetter(comma, point);
+  }
+
+  get provesDecimalPoint(): boolean {
+    const [point, comma] = this.#styles();
+    return fitsBetter(point, comma);
   }
 
   #styles() {
@@ -205,6 +226,9 @@ export class ColumnProfile {
     return { code: 'ambiguous-value', message: `${example} ${doubt}.`, hint };
   }
 }
+
+const fitsBetter = (style?: NumberEvidence, other?: NumberEvidence) =>
+  style?.hasMark === true && style.misfits < (other?.misfits ?? Number.POSITIVE_INFINITY);
 
 /** The spellings to try, most preferred first. A named format rules out all others but ISO 8601. */
 function dateChoices({ dateFormat, timestampFormat }: TableOptions): DateChoice[] {
