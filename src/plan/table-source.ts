@@ -60,6 +60,8 @@ export type CsvLayout = CsvDialect &
     /** The line of a row of units under the header. */
     unitsLine?: number;
     nullMarker?: string;
+    /** The places of times such as `201307051051`, which a spreadsheet takes for numbers and may respell. */
+    digitTimes?: readonly number[];
     /** Every line is known to be empty or a row of `width` fields; if `unquoted`, without a quote or a second header. */
     regular?: 'quoted' | 'unquoted';
     /** Whether there are rows of bare delimiters; unknown if only a sample was read and had none. */

@@ -14,8 +14,8 @@ const column = (values: string[], rest: Partial<Case>): Case => ({
 });
 const inferred = (values: string[], types: string, cells: unknown[] = values, options = {}) =>
   column(values, { types, rows: cells.map((cell) => [cell]), options });
-const declared = (type: string, values: string[], cells: unknown[], options = {}) =>
-  column(values, { columns: `i int; v ${type}`, rows: cells.map((cell) => [cell]), options });
+const declared = (type: string, values: string[], cells: unknown[], options = {}, staged?: Case['staged']) =>
+  column(values, { columns: `i int; v ${type}`, rows: cells.map((cell) => [cell]), options, staged });
 const refused = (type: string, value: string, hint = '') =>
   column([value], { columns: `i int; v ${type}`, error: new RegExp(`t\\.csv:2: "${value}" in column v .*${hint}`) });
 
@@ -47,6 +47,18 @@ export const SMALL_CASES: Record<string, Case> = {
   'a title over declared columns': ab('Report\n# by "me\nN,K\n1,a\n2,b\n', { columns: KN, options: { skip: 2 }, staged: ['spark'] }),
   'a blank line above rows without a header': ab('\na,1\nb,2\n', { columns: KN, staged: ['spark'] }),
   'a title above rows without a header': { files: 'Report\na,1\nb,2\n', columns: KN, error: /t\.csv:1: .*title, use --set t\.skip=1/ },
+  'a title that is set apart from rows without a header': { files: 'March report,,\n,,\na,1,x\nb,2,y\n', columns: `${KN}; s string`, sql: 'SELECT k, n FROM t', rows: AB, staged: ['spark'] },
+  'comments above rows without a header': ab('# Exported: 2025-07-27\n# Source: shop\na,1\nb,2\n', { staged: ['spark'] }),
+  'a sparse first row above a blank one': { files: 'Ann Lee,\n\nb,2\n', columns: KN, rows: [['Ann Lee', null], ['b', 2]] },
+  'text without a header, with addresses': { files: 'Ann,ann@a.org\nBo,bo@b.com\n', rows: [['Ann', 'ann@a.org'], ['Bo', 'bo@b.com']] },
+  'text without a header, with codes': { files: 'AB-123,NA\nC-4567,1\n', rows: [['AB-123', 'NA'], ['C-4567', '1']] },
+  'text without a header, with values that recur': { files: 'Ann,Oslo\nBo,Oslo\nCy,Oslo\n', sql: 'SELECT _c0 FROM t', rows: [['Ann'], ['Bo'], ['Cy']] },
+  'a first row of text with one value that recurs': { files: 'Ann,Oslo\nBo,Rome\nCy,Oslo\n', error: /t\.csv:1: .*"Oslo".*t\.header=false/ },
+  'a header over text that holds its names': { files: 'name,type\nid,int\nname,string\n', sql: 'SELECT name FROM t', rows: [['id'], ['name']] },
+  'a header over numbers and one of its names': { files: 'k,q1\nk,2\nk,-3.5\n', rows: [['k', 2], ['k', -3.5]] },
+  'a header over addresses and one of its names': { files: 'team,mail\nteam,a@b.org\n', rows: [['team', 'a@b.org']] },
+  'files of text joined end to end': { files: 'k,v\na,b\n\ufeffk,v\nc,d\n', rows: [['a', 'b'], ['c', 'd']], staged: ALL },
+  'one column with spaces, quoted and not': { files: 'k\n" "\n \na\n', rows: [[' '], ['a']], staged: ALL },
   'one column with pipes in it': { files: 'tags\na|b\nc|d\n\n', rows: [['a|b'], ['c|d']] },
   'no header and no schema': ab('a,1\nb,2\n', { sql: 'SELECT _c0, _c1 FROM t' }),
   'years as column names': { files: 'k,2019,2020\na,1,2\n', sql: 'SELECT `2020` FROM t', rows: [[2]] },
@@ -88,6 +100,20 @@ export const SMALL_CASES: Record<string, Case> = {
   'zip codes': inferred(['01002', '1002'], 'string'),
   'phone numbers': inferred(['+4412', '+4413'], 'string'),
   'addresses': inferred(['192.168.100.200', '172.100.100.100'], 'string'),
+  'versions': inferred(['1.1', '1.10', '1.2'], 'string'),
+  'versions that count past nine': inferred(['3.9', '3.10', '3.11'], 'string'),
+  'versions by name': { files: 'os_version\n20.04\n20.10\n', rows: [['20.04'], ['20.10']] },
+  'versions in folder names': { files: { 't/v=1.1/1.csv': 'n\n1\n', 't/v=1.10/1.csv': 'n\n2\n' }, rows: [[1, '1.1'], [2, '1.10']] },
+  'prices': inferred(['1.10', '2.5'], 'double', [1.1, 2.5]),
+  'a price in two spellings': inferred(['2.5', '2.50', '1.10', '1.1'], 'double', [2.5, 2.5, 1.1, 1.1]),
+  'prices by name': { files: 'unitPrice\n1.1\n1.10\n', rows: [[1.1], [1.1]] },
+  'part numbers': inferred(['1234', '12E3'], 'string'),
+  'lists': { files: 'a\tb\tuser_ids\n1,2\t1,1\t10,20\n1,2,3\t1,10\t7\n', rows: [['1,2', '1,1', '10,20'], ['1,2,3', '1,10', '7']] },
+  'lists beside decimal points': { files: 'a\tb\n10,20\t0.5\n', rows: [['10,20', 0.5]] },
+  'a price with a comma beside decimal points': { files: 'price\tb\n1,50\t0.5\n', rows: [[1.5, 0.5]] },
+  'decimal commas between tabs': { files: 'a\tversion\n10,20\t1.2\n', rows: [[10.2, '1.2']] },
+  'times that a spreadsheet took for numbers': declared('timestamp', ['2.0130705105E+11', '201307051051.0', '201,307,051,052'], ['2013-07-05 10:50:00', '2013-07-05 10:51:00', '2013-07-05 10:52:00'], { timestampFormat: 'yyyyMMddHHmm' }, ALL),
+  'a time that a spreadsheet rounded': column(['2.01307E+11'], { columns: 'i int; v timestamp', options: { timestampFormat: 'yyyyMMddHHmm' }, error: /t\.csv:2: .* in column v/ }),
   'long ids': inferred(['9007199254740993', '-9223372036854775808'], 'bigint'),
   'longer ids': inferred(['9223372036854775808', '1'], 'decimal(38,0)'),
   'a fraction among integers': inferred(['1', ' 2.5 ', '1e3', 'NaN', ''], 'double', [1, 2.5, 1000, 'NaN', null]),

@@ -54,9 +54,12 @@ export function rowCondition(scan: Scan, { csv, checked }: TableFile, syntax: Sy
   const conditions = spare.length > 0 ? [fail(`NOT (${allNull(spare)})`, 'a row has too many fields')] : [];
   if (csv.blankRows !== false) {
     const witnesses = csv.blankRows ? [] : witnessesOf(scan, csv);
-    if (csv.width === 1)
-      conditions.push(`(${fieldName(0)} = '' OR ${syntax.remove(fieldName(0), '^[\\x00-\\x20]+')} <> '')`);
-    else if (witnesses.length === 0 || witnesses.length >= csv.usedWidth)
+    if (csv.width === 1) {
+      const isValue = `(${fieldName(0)} = '' OR ${syntax.remove(fieldName(0), '^[\\x00-\\x20]+')} <> '')`;
+      // Spaces are a value only inside quotes, which no engine's reader reports.
+      const isUnsure = !checked && csv.quote !== '';
+      conditions.push(isUnsure ? `${fail(`NOT ${isValue}`, 'a row may be blank')} AND NOT (${allNull([0])})` : isValue);
+    } else if (witnesses.length === 0 || witnesses.length >= csv.usedWidth)
       conditions.push(`NOT (${allNull(positions)})`);
     else conditions.push(fail(allNull(witnesses), 'a row may be blank'));
   }

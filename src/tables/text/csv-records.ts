@@ -107,8 +107,9 @@ function matchAt(regex: RegExp, text: string, at: number): RegExpExecArray | nul
   return regex.exec(text);
 }
 
+export const SPACES = /^[\0- ]*$/;
+
 /** A line of nothing but spaces and delimiters is not a row. */
 export function isBlank({ fields, text }: CsvRecord): boolean {
-  if (fields.length === 1) return fields[0] === null || /^[\0- ]+$/.test(fields[0] ?? '');
-  return fields.every((field) => field === null) || /^[\0- ]*$/.test(text);
+  return fields.every((field) => field === null) || SPACES.test(text);
 }

@@ -4,7 +4,8 @@ import type { CsvLayout, Fault } from '../../plan/table-source.ts';
 import { setOption, shown, skipHint } from '../faults.ts';
 import { MAX_LINE_CHARS, type Reading } from '../files/contents.ts';
 import { looksTyped } from '../values/fit.ts';
-import { type CsvRecord, CsvRecords, isBlank } from './csv-records.ts';
+import { digitsOfInteger } from '../values/numbers.ts';
+import { type CsvRecord, CsvRecords, isBlank, SPACES } from './csv-records.ts';
 import { filledCells } from './header.ts';
 import { type Findings, LONG_LINE_CHARS, type RowReader, type TextRow } from './rows.ts';
 
@@ -71,6 +72,9 @@ export class CsvRows implements RowReader {
       this.#irregular ??= 'a repeated header';
       return false;
     }
+    if (width === 1 && record.fields[0] && SPACES.test(record.fields[0]) && !isBlank(record)) {
+      this.#irregular ??= 'a value of nothing but spaces';
+    }
     if (record.flaw || !isBlank(record)) return true;
     const isBare = record.fields.length === width && (width === 1 || record.fields.every((field) => field === null));
     if (isBare) this.#blankRows = true;
@@ -79,13 +83,21 @@ export class CsvRows implements RowReader {
   }
 
   #rowOf({ line, text, fields }: CsvRecord, problem: Fault | undefined): TextRow {
-    const { nullMarker } = this.#layout;
+    const { nullMarker, digitTimes } = this.#layout;
     this.#longLines ||= text.length > LONG_LINE_CHARS;
     const cells = this.#layout.positions.map((position) => {
-      const cell = position === undefined ? undefined : fields[position];
-      return cell === nullMarker ? null : cell;
+      if (position === undefined) return null;
+      const cell = fields[position];
+      if (cell === nullMarker) return null;
+      return cell && digitTimes?.includes(position) ? this.#timeInDigits(cell) : cell;
     });
     return { line, text, cells, problem };
+  }
+
+  #timeInDigits(cell: string): string {
+    const digits = /[^\d ]/.test(cell) ? digitsOfInteger(cell) : undefined;
+    if (digits) this.#irregular ??= 'times that are written as numbers';
+    return digits ?? cell;
   }
 
   #problemOf({ line, text, fields, flaw }: CsvRecord): Fault | undefined {

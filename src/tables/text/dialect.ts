@@ -5,7 +5,7 @@ import { type CsvRecord, CsvRecords, isBlank } from './csv-records.ts';
 import { findHeader, type HeaderRules } from './header.ts';
 
 /** Rarer characters come first: when two cut a file equally well, the rarer is hardly there by chance. */
-const DELIMITERS = ['\x01', '\t', ';', '|', ',', '::'];
+export const DELIMITERS: readonly string[] = ['\x01', '\t', ';', '|', ',', '::'];
 const LOOKED_AT_LINES = 100;
 
 /** Plain text is one column, cut by a control character that text does not hold. */
@@ -69,10 +69,12 @@ function cut(dialect: CsvDialect, text: string, isWhole: boolean, skip = 0): Cut
 /** Whether a space follows every delimiter that has an unquoted value after it. */
 function isPadded({ records, width, dialect: { delimiter } }: Cut): boolean {
   const rows = records.filter((record) => record.fields.length === width && !isBlank(record));
-  const isRowPadded = ({ text }: CsvRecord) =>
+  const laterFields = ({ text }: CsvRecord) =>
     text
-      .replace(/"[^"]*"/g, ' ')
+      .replace(/"[^"]*"/g, '"')
       .split(delimiter)
-      .every((field, i) => i === 0 || field === '' || field.startsWith(' '));
-  return rows.length > 1 && rows[0]?.text.includes(`${delimiter} `) === true && rows.every(isRowPadded);
+      .slice(1);
+  const [first = [], ...others] = rows.map(laterFields);
+  const isFieldPadded = (field: string) => /^( |"|$)/.test(field);
+  return others.length > 0 && first.some((field) => field[0] === ' ') && [first, ...others].flat().every(isFieldPadded);
 }

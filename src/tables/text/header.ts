@@ -2,6 +2,7 @@ import type { TableOptions } from '../../core/settings.ts';
 import { looksTyped } from '../values/fit.ts';
 import type { ColumnSpec } from '../values/profile.ts';
 import { type CsvRecord, isBlank } from './csv-records.ts';
+import { likenessOf } from './first-row.ts';
 
 export type HeaderRules = Readonly<{
   options: TableOptions;
@@ -9,10 +10,15 @@ export type HeaderRules = Readonly<{
   declared?: readonly ColumnSpec[];
   /** The file is a job's output, which has a header only if its values show one. */
   isJobOutput?: boolean;
+  /** The table's next file starts with the same line. */
+  isStartShared?: boolean;
 }>;
 
-/** The first record below any titles, and what it is. `isNamed` says that it names the declared columns. */
-export type Start = Readonly<{ first?: CsvRecord; isHeader: boolean; isNamed: boolean }>;
+/**
+ * The first record below any titles, and what it is. `isNamed` says that it names the declared columns.
+ * `doubt` is a cell of a supposed header that is like the values below it.
+ */
+export type Start = Readonly<{ first?: CsvRecord; isHeader: boolean; isNamed: boolean; doubt?: string }>;
 
 export const HIVE_NULL = '\\N';
 const MAX_TITLE_ROWS = 30;
@@ -34,20 +40,24 @@ export function findHeader(cut: Readonly<{ records: readonly CsvRecord[]; width:
   const rows = cut.records.filter(
     (record) => !isBlank(record) && !(record.line === 1 && /^"?sep=./i.test(record.text)),
   );
-  if (header === false) return { first: rows[0], isHeader: false, isNamed: false };
   const candidates = rows.slice(0, skip === undefined ? MAX_TITLE_ROWS : 1);
+  const pastTitles = candidates.findIndex((_, i) => isBelowPlainTitle(rows, i, cut.width));
+  if (header === false) return { first: rows[Math.max(pastTitles, 0)], isHeader: false, isNamed: false };
   const named = candidates.find((row, i) => namesColumns(row, rules.declared ?? [], rows.slice(0, i)));
   if (named) return { first: named, isHeader: true, isNamed: true };
   const at =
     (rules.declared || rules.isJobOutput) && !header
-      ? 0
+      ? -1
       : candidates.findIndex((_, i) => isBelowTitle(rows, i, cut.width));
-  const [first, ...below] = rows.slice(Math.max(at, 0));
+  const [first, ...below] = rows.slice(at < 0 ? Math.max(pastTitles, 0) : at);
   if (!first || header) return { first, isHeader: first !== undefined, isNamed: false };
-  const { declared } = rules;
-  const isLikely = standsOut(first, below) || !(holdsValues(first) || rules.isJobOutput);
+  const { declared, isJobOutput, isStartShared } = rules;
+  const isLikely = standsOut(first, below) || !(holdsValues(first) || isJobOutput);
   const isHeader = !first.fields.includes(HIVE_NULL) && (declared ? isRenamedHeader(first, declared) : isLikely);
-  return { first, isHeader, isNamed: false };
+  // A run of years is like the numbers below it, and still a header.
+  const isOpen = isHeader && !declared && !isStartShared && !filledCells(first).some(looksTyped);
+  const { isData, doubt } = isOpen ? likenessOf(first, below) : {};
+  return { first, isHeader: isHeader && !isData, isNamed: false, doubt };
 }
 
 function namesColumns(row: CsvRecord, declared: readonly ColumnSpec[], above: readonly CsvRecord[]): boolean {
@@ -84,6 +94,22 @@ export function standsOut(row: CsvRecord, below: readonly CsvRecord[]): boolean 
 export function isTypedColumn(rows: readonly CsvRecord[], position: number): boolean {
   const cells = rows.slice(0, 20).flatMap(({ fields }) => fields[position]?.trim() || []);
   return cells.length > 0 && cells.filter(looksTyped).length > cells.length / 2;
+}
+
+/**
+ * Whether the lines above row `at` are titles, even if no header follows: comments, or single cells that a blank row
+ * sets apart. One that is padded to a row's width must be a phrase, with several empty fields.
+ */
+function isBelowPlainTitle(rows: readonly CsvRecord[], at: number, width: number): boolean {
+  const [row, last] = [rows[at], rows[at - 1]];
+  if (!row || !last || width < 2 || row.fields.length !== width || filledCells(row).length < 2) return false;
+  return rows.slice(0, at).every((title) => {
+    const [text, isAlone] = [title.fields[0] ?? '', filledCells(title).length === 1];
+    const isShort = title.fields.length < width;
+    if (/^(#+|\/\/)( |$)/.test(text)) return isShort || (isAlone && width > 2);
+    const isWords = isShort ? /\p{L}/u.test(text) : width > 2 && /\p{L} | \p{L}/u.test(text);
+    return isAlone && isWords && row.line > last.line + last.text.split('\n').length;
+  });
 }
 
 /** Whether row `at` is a header with nothing but titles above it. Dropping rows takes clear evidence. */

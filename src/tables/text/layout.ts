@@ -1,5 +1,7 @@
 import { InputError } from '../../core/errors.ts';
+import type { TableOptions } from '../../core/settings.ts';
 import type { CsvLayout } from '../../plan/table-source.ts';
+import { withGivenType } from '../description.ts';
 import { setOption, shown } from '../faults.ts';
 import type { Head, Reading } from '../files/contents.ts';
 import { looksTyped } from '../values/fit.ts';
@@ -38,7 +40,13 @@ export function sniffLayout(
   const cut = sniffDialect(head, { options, declared });
   const isProse = /\.(txt|log|md|text)(\.gz)?$/i.test(path) && (cut.share < 0.9 || cut.dialect.padded);
   const isHive = cut.dialect.delimiter === '\x01' || /\/\d{6}_\d+[^/]*$/.test(path);
-  const start = findHeader(cut, { options, declared, isJobOutput: isJobOutput(path, isHive, head, nextHead) });
+  const isStartShared = nextHead && firstLine(nextHead) === firstLine(head);
+  const start = findHeader(cut, {
+    options,
+    declared,
+    isStartShared,
+    isJobOutput: isJobOutput(path, isHive, isStartShared),
+  });
   const isTold = options.format ?? options.delimiter ?? options.header ?? options.columns;
   const below = cut.records.filter((record) => record.line > (start.first?.line ?? 0) && !isBlank(record));
   const { first, isHeader } = start;
@@ -48,6 +56,13 @@ export function sniffLayout(
   const fail = (message: string, hint?: string) =>
     new InputError({ code: 'bad-header', message: `${path}:${first?.line ?? 1}: ${message}`, hint });
   if (cut.width > MAX_COLUMNS) throw fail(`A table may have at most ${MAX_COLUMNS} columns.`);
+  if (start.doubt) {
+    const [asRow, asHeader] = ['false', 'true'].map((value) => setOption(reading.name, 'header', value));
+    throw fail(
+      `${shown(first?.text ?? '')} may be a header or a row, since ${shown(start.doubt)} is like the values below it.`,
+      `If it is a row, use ${asRow}; if a header, ${asHeader}.`,
+    );
+  }
 
   const usedWidth = isHeader || !declared ? widthInUse(first, below) : declared.length;
   const columns = declared ?? namesOf(isHeader ? first : undefined, usedWidth).map((name) => ({ name, key: name }));
@@ -69,15 +84,22 @@ export function sniffLayout(
     headerCells: isHeader ? first?.fields : undefined,
     unitsLine: isHeader && options.header === undefined ? unitsLineOf(below) : undefined,
     nullMarker: options.nullMarker ?? (isHive ? HIVE_NULL : undefined),
+    digitTimes: positions.filter((_, i) => columns[i] && isTimeInDigits(columns[i], options)),
   };
   return { layout, columns };
 }
 
+const firstLine = ({ text }: Head) => text.split(/[\r\n]/, 1)[0];
+
 /** Hive and Hadoop write no header. Spark may, and then every part starts with it. */
-function isJobOutput(path: string, isHive: boolean, head: Head, nextHead: Head | undefined): boolean {
-  const firstLine = ({ text }: Head) => text.split(/[\r\n]/, 1)[0];
+function isJobOutput(path: string, isHive: boolean, isStartShared: boolean | undefined): boolean {
   if (!isHive && !/\/part-([mr]-)?\d{5}[^/]*$/.test(path)) return false;
-  return nextHead ? firstLine(nextHead) !== firstLine(head) : isHive || !/\.[ct]sv(\.gz)?$/.test(path);
+  return isStartShared === undefined ? isHive || !/\.[ct]sv(\.gz)?$/.test(path) : !isStartShared;
+}
+
+function isTimeInDigits(column: ColumnSpec, options: TableOptions): boolean {
+  const { type } = withGivenType(column, options);
+  return (type === 'date' || type === 'timestamp') && /^yyyyMMdd[Hms]*$/.test(options[`${type}Format`] ?? '');
 }
 
 function plainText(skip = 0, declared: readonly ColumnSpec[] = [{ name: 'line', key: 'line', type: 'string' }]) {

@@ -54,6 +54,13 @@ export function parseNumber(text: string, decimalComma = false): ParsedNumber | 
 
 export const scaleOf = ({ digits, point }: ParsedNumber) => Math.max(0, digits.length - point);
 
+/** The digits of a positive integer of up to 15, however it is spelled: `1200.0`, `1,200` or `1.2E+3`. */
+export function digitsOfInteger(text: string): string | undefined {
+  const number = parseNumber(text) ?? parseNumber(text, true);
+  const isInteger = number && !number.sign && scaleOf(number) === 0 && number.point <= SAFE_DIGITS;
+  return isInteger ? number.digits.padEnd(number.point, '0') || undefined : undefined;
+}
+
 /** Whether a double gives the same number back. */
 export function survivesDouble({ digits, point }: ParsedNumber): boolean {
   if (digits.length <= SAFE_DIGITS && Math.abs(point) < 300) return true;
