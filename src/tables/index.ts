@@ -7,3 +7,4 @@ export { type PrepareOptions, prepareScans } from './prepare.ts';
 export { leadingLines, type Split, scanSql, splitSql } from './read-sql.ts';
 export { type SparkRead, sparkReads } from './spark-reads.ts';
 export { type Reader, stageFor, stageQuery } from './stage.ts';
+export { DELIMITERS } from './text/dialect.ts';

@@ -2,7 +2,8 @@ import { extname } from 'node:path';
 import { InputError, spellingHint } from '../../core/errors.ts';
 import { duckdbName, duckdbString } from '../../core/quote.ts';
 import type { Field } from '../../core/types.ts';
-import { jsonRowSql, jsonSql, textSql } from '../../embedded/values.ts';
+import { jsonRowSql, jsonSql } from '../../embedded/values.ts';
+import { delimited, RAW_LINES } from './delimited.ts';
 
 export const FORMATS = ['table', 'csv', 'tsv', 'json', 'jsonl', 'parquet'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -82,34 +83,11 @@ export function encodingFor(columns: readonly Field[], options: FormatOptions): 
   }
 }
 
-const RAW_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
-
 /** One JSON array a line, from which the library's rows are parsed. */
 export const rowEncoding = (columns: readonly Field[]): Encoding => ({
   selectList: jsonRowSql(columns),
   options: RAW_LINES,
 });
-
-/** Both JavaScript and DuckDB read this pattern. */
-const FORMULA = '^(\\s*[-=+@]|[\\t\\r])';
-
-function delimited(
-  columns: readonly Field[],
-  delimiter: string,
-  { header = true, spreadsheet }: FormatOptions,
-): Encoding {
-  const cells = columns.map(({ type }, i) =>
-    spreadsheet && type === 'string' ? `regexp_replace(c${i}, '${FORMULA}', '''\\1')` : textSql(`c${i}`, type),
-  );
-  const names = columns
-    .map(({ name }) => (spreadsheet ? name.replace(new RegExp(FORMULA), "'$1") : name))
-    .map((name) => (/["\r\n]/.test(name) || name.includes(delimiter) ? `"${name.replaceAll('"', '""')}"` : name));
-  // DuckDB's own header would rename the second of two columns with one name.
-  const start = `${spreadsheet ? '\uFEFF' : ''}${header ? `${names.join(delimiter)}\n` : ''}`;
-  const frame = start && `, PREFIX ${duckdbString(start)}, SUFFIX '\n'`;
-  const options = `FORMAT csv, HEADER false, DELIMITER '${delimiter}'${frame}`;
-  return { selectList: cells.join(', '), options, whenEmpty: start };
-}
 
 /** For formats that cannot repeat a name: the second `id` becomes `id_2`. A column with no name gets Hive's `_c0`. */
 function withUniqueNames(columns: readonly Field[]): Field[] {

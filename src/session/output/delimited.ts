@@ -1,0 +1,64 @@
+// Writes CSV and TSV so that Riffle, which guesses at delimiters, headers and blank rows, reads the same rows back.
+import { duckdbString } from '../../core/quote.ts';
+import { type Field, isArray } from '../../core/types.ts';
+import { textSql } from '../../embedded/values.ts';
+import { DELIMITERS } from '../../tables/index.ts';
+import type { Encoding, FormatOptions } from './formats.ts';
+
+export const RAW_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
+
+/** Both JavaScript and DuckDB read this pattern. */
+const FORMULA = '^(\\s*[-=+@]|[\\t\\r])';
+
+export function delimited(
+  columns: readonly Field[],
+  delimiter: string,
+  { header = true, spreadsheet }: FormatOptions,
+): Encoding {
+  const cells = columns.map(({ type }, i) =>
+    spreadsheet && type === 'string' ? `regexp_replace(c${i}, '${FORMULA}', '''\\1')` : textSql(`c${i}`, type),
+  );
+  const names = columns.map(({ name }) => (spreadsheet ? name.replace(new RegExp(FORMULA), "'$1") : name));
+  // These would be taken for the delimiter if they cut the rows as evenly.
+  const rivals = columns.length === 1 ? DELIMITERS : DELIMITERS.slice(0, DELIMITERS.indexOf(delimiter));
+  const marks = ['"', '\r', '\n', delimiter];
+  const quoted = names.map((name) =>
+    [...marks, ...rivals].some((mark) => name.includes(mark)) ? `"${name.replaceAll('"', '""')}"` : name,
+  );
+  // DuckDB's own header would rename the second of two columns with one name.
+  const start = `${spreadsheet ? '\uFEFF' : ''}${header ? `${quoted.join(delimiter)}\n` : ''}`;
+  const frame = `DELIMITER '${delimiter}'${start && `, PREFIX ${duckdbString(start)}, SUFFIX '\n'`}`;
+  const isAlone = columns.length === 1;
+  // A line of spaces and tabs is blank, so there spaces count for nothing.
+  const isEmpty = isAlone || delimiter === '\t' ? isSpaces : (text: string) => `${text} = ''`;
+  if (columns.some(({ type }) => type !== 'string')) {
+    const selectList = withoutBlankRows(cells, columns, delimiter).join(', ');
+    return { selectList, options: `FORMAT csv, HEADER false, ${frame}`, whenEmpty: start };
+  }
+  const special = [...new Set(isAlone && header ? [...marks, ...rivals] : marks)];
+  const fields = cells.map((cell, i) => quotedText(cell, names[i] ?? '', special, isEmpty(cell)));
+  return { selectList: fields.join(', '), options: `${RAW_LINES}, ${frame}`, whenEmpty: start };
+}
+
+/** The comparison spares most values the pattern. */
+const isSpaces = (text: string) => `${text} < '!' AND regexp_full_match(${text}, '[\\x00- ]*')`;
+
+/** Bare delimiters are a blank row, so a row of NULLs gets a `""` where that too means NULL. */
+function withoutBlankRows(cells: readonly string[], columns: readonly Field[], delimiter: string): readonly string[] {
+  const at = columns.findIndex(({ type }) => type !== 'string' && type !== 'void' && !isArray(type));
+  if (at < 0) return cells;
+  const isBlank = columns.map(({ type }, i) =>
+    type === 'string' && delimiter === '\t' ? `(c${i} IS NULL OR ${isSpaces(`c${i}`)})` : `c${i} IS NULL`,
+  );
+  return cells.with(at, `CASE WHEN c${at} IS NOT NULL THEN ${cells[at]} WHEN ${isBlank.join(' AND ')} THEN '' END`);
+}
+
+/** Quotes more than DuckDB would: text that repeats its column's name, and spaces that would make a blank line. */
+function quotedText(text: string, name: string, marks: readonly string[], isEmpty: string): string {
+  const reasons = [
+    isEmpty,
+    `${text} = ${duckdbString(name)}`,
+    ...marks.map((mark) => `contains(${text}, ${duckdbString(mark)})`),
+  ];
+  return `CASE WHEN ${reasons.join(' OR ')} THEN '"' || replace(${text}, '"', '""') || '"' ELSE ${text} END`;
+}
