@@ -12,7 +12,7 @@ const scale = Math.min(1, Number(values.scale));
 
 // The queue is shorter than the clients are many, so that refusals are exercised too.
 const queue = ['--max-queued', String(CLIENTS - 10)];
-const riffle = await start(packagePath('dist', 'lib', 'riffle.js'), 'serve', '--port', '0', ...queue);
+const riffle = await start(packagePath('dist', 'lib', 'riffle.cjs'), 'serve', '--port', '0', ...queue);
 try {
   const bare = await start('--import', 'tsx', packagePath('bench', 'service', 'bare.ts'));
   const requests = Math.ceil(100 * scale) * Number(values.repeats);

@@ -1,6 +1,6 @@
 // Builds `dist`: the command and library, the map/reduce task, the page and, with --types, the declarations.
-import { execSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { execFileSync, execSync } from 'node:child_process';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 // Every run loads these, and one file loads several times faster than their hundreds of modules.
@@ -9,11 +9,30 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const external = ['@duckdb/node-bindings', ...Object.keys(dependencies).filter((name) => !inlined.includes(name))];
 const forNode = { bundle: true, platform: 'node', target: 'node20', external, logLevel: 'warning' };
 
+/** The command as one function, which `src/cli/launch.ts` calls. */
+async function buildCommand() {
+  const { outputFiles } = await build({
+    ...forNode,
+    entryPoints: ['src/cli/main.ts'],
+    format: 'cjs',
+    write: false,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    define: { 'import.meta.url': 'moduleUrl' },
+  });
+  // A script that is loaded from bytecode cannot import by itself.
+  const body = outputFiles[0].text.replaceAll(/\bimport\(/g, 'importModule(');
+  writeFileSync('dist/lib/command.cjs', `(function (require, importModule, moduleUrl) {${body}})`);
+  writeFileSync('dist/lib/command.cjs.v8', '');
+}
+
 for (const folder of ['dist/lib', 'dist/web']) rmSync(folder, { recursive: true, force: true });
+mkdirSync('dist/lib', { recursive: true });
 await Promise.all([
+  buildCommand(),
   build({
     ...forNode,
-    entryPoints: { riffle: 'src/cli/main.ts', index: 'src/index.ts', runner: 'src/server/runner/main.ts' },
+    entryPoints: { index: 'src/index.ts', runner: 'src/server/runner/main.ts' },
     outdir: 'dist/lib',
     format: 'esm',
     splitting: true,
@@ -23,7 +42,7 @@ await Promise.all([
   }),
   build({
     ...forNode,
-    entryPoints: { task: 'src/engines/mapreduce/task/main.ts' },
+    entryPoints: { riffle: 'src/cli/launch.ts', task: 'src/engines/mapreduce/task/main.ts' },
     outdir: 'dist/lib',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
@@ -38,5 +57,6 @@ await Promise.all([
     logLevel: 'warning',
   }),
 ]);
+execFileSync(process.execPath, ['scripts/save-bytecode.cjs'], { stdio: ['ignore', 'ignore', 'inherit'] });
 if (process.argv.includes('--types'))
   execSync('tsc --declaration --emitDeclarationOnly --noCheck', { stdio: 'inherit' });

@@ -29,7 +29,7 @@ export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
 }
 
 /** Riffle is always timed as a whole process. */
-export const runRiffle = (...args: string[]) => execa(process.execPath, [packagePath('dist/lib/riffle.js'), ...args]);
+export const runRiffle = (...args: string[]) => execa(process.execPath, [packagePath('dist/lib/riffle.cjs'), ...args]);
 
 export async function duckdb(sql: string) {
   const database = await DuckDBInstance.create(':memory:');

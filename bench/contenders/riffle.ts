@@ -8,7 +8,7 @@ import type { TableFile } from '../inputs/dataset.ts';
 import { DUPLICATES_DATE, type Workload } from '../workloads.ts';
 import { type Contender, runWhole, workerPath, workerRunner } from './contender.ts';
 
-export const RIFFLE = [process.execPath, packagePath('dist', 'lib', 'riffle.js')];
+export const RIFFLE = [process.execPath, packagePath('dist', 'lib', 'riffle.cjs')];
 
 /** Tells Riffle what the peers are told: each table's layout and types. */
 export const settingsFor = (tables: readonly TableFile[]): Settings => ({

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packagePath } from '../core/paths.ts';
@@ -38,12 +37,14 @@ example(program, 'riffle demo', 'riffle query "SELECT count(*) FROM rating" --da
 // With standard error closed there is nobody left to tell.
 process.stderr.on('error', () => {});
 
-try {
+async function main(): Promise<void> {
   const asked = COMMANDS.get(process.argv[2] ?? '');
   for (const load of asked ? [asked] : COMMANDS.values()) program.addCommand((await load()).command);
   throwOnExit(program);
   await program.parseAsync(process.argv.map(shieldComment));
-} catch (error) {
+}
+
+main().catch((error) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
   else reportFailure(error);
-}
+});

@@ -12,6 +12,7 @@ import { pushSemiJoin } from './rules/push-semi-join.ts';
 import { validate } from './validate.ts';
 
 export { estimate } from './estimate.ts';
+export { type SplitAggregate, splitAggregate } from './split-aggregate.ts';
 
 type Rule = (plan: Plan, newColumn: NewColumn) => Plan;
 

@@ -56,9 +56,10 @@ export const idsOf = (columns: readonly Column[]) => new Set(columns.map(({ id }
 
 export const uniqueColumns = (columns: readonly Column[]) => [...new Map(columns.map((c) => [c.id, c])).values()];
 
-export function dependsOnlyOn(expr: Expr, columns: readonly Column[]): boolean {
-  return columnsIn(expr).every(({ id }) => columns.some((column) => column.id === id));
-}
+export const isAmong = ({ id }: Column, columns: readonly Column[]) => columns.some((column) => column.id === id);
+
+export const dependsOnlyOn = (expr: Expr, columns: readonly Column[]) =>
+  columnsIn(expr).every((column) => isAmong(column, columns));
 
 /** Replaces the outermost parts for which `replacement` has an answer. */
 export function replaceIn(expr: Expr, replacement: (part: Expr) => Expr | undefined): Expr {

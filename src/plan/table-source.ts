@@ -21,6 +21,8 @@ export type FieldReading = Readonly<{
   unseen?: boolean;
   /** No NULL was seen. */
   dense?: boolean;
+  /** About how many different values there are, if few enough for a sample to tell. */
+  distinct?: number;
   decimalComma?: boolean;
   /** Numbers have thousands separators. */
   grouped?: boolean;

@@ -103,6 +103,14 @@ export function exprsOf(plan: Plan): readonly Expr[] {
 /** The columns that this node itself reads. */
 export const readsOf = (plan: Plan) => exprsOf(plan).flatMap(columnsIn);
 
+/** The same without those that a projection only passes through. */
+export const usesOf = (plan: Plan) =>
+  readsOf(
+    plan.kind === 'project'
+      ? { ...plan, items: plan.items.filter(({ column, expr }) => !sameExpr(column, expr)) }
+      : plan,
+  );
+
 /** Makes columns whose ids are not yet used in `plan`. */
 export function columnMakerAfter(plan: Plan): NewColumn {
   const ids = nodesOf(plan).flatMap((node) => madeBy(node).map(({ id }) => id));

@@ -1,5 +1,5 @@
 import type { TableOptions } from '../core/settings.ts';
-import { columnMaker } from '../plan/expr.ts';
+import { type Column, columnMaker } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { Table } from '../plan/table.ts';
 import type { FieldReading, TableFile } from '../plan/table-source.ts';
@@ -23,6 +23,11 @@ export function withGivenType(spec: ColumnSpec, { types = {} }: TableOptions): C
 export function columnsOf({ columns, source }: Table): DescribedColumn[] {
   const asStored = (key: string): FieldReading => ({ key, typed: true });
   return columns.map(({ name, type }, i) => ({ name, type, reading: source.fields?.[i] ?? asStored(name) }));
+}
+
+export function distinctValuesOf({ table, columns }: Scan, { id }: Column): number | undefined {
+  const scanned = columns.find(({ column }) => column.id === id);
+  return scanned && table.source.fields?.[scanned.field]?.distinct;
 }
 
 export const withFiles = (table: Table, files: readonly TableFile[]): Table => ({

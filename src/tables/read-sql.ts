@@ -1,7 +1,7 @@
 import { isHdfs } from '../core/addresses.ts';
 import { duckdbName } from '../core/quote.ts';
 import { as } from '../functions/duckdb.ts';
-import { aliasOf } from '../plan/expr.ts';
+import { aliasOf, type Column, isAmong } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
 import { columnsOf } from './description.ts';
@@ -9,7 +9,7 @@ import { readCsv, readJson, readParquet } from './sql/duckdb-readers.ts';
 import { guessFor } from './sql/duckdb-shortcuts.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { DUCKDB, inUtc } from './sql/syntax.ts';
-import { checkedSql, convertSql } from './sql/values.ts';
+import { type Checking, checkedSql, convertSql } from './sql/values.ts';
 
 /** Whole lines of one file. `path` holds them, uncompressed; `first` says that they start the file. */
 export type Split = Readonly<{ path: string; first: boolean }>;
@@ -17,13 +17,25 @@ export type Split = Readonly<{ path: string; first: boolean }>;
 /** The lines of a text file that stand above its first row. */
 export const leadingLines = ({ csv }: TableFile) => csv?.leadingLines ?? 0;
 
+/** Whether the rows have yet to be checked as they are read, which costs far more than carrying their text does. */
+const isUnchecked = ({ table: { source } }: Scan) =>
+  source.files.every(({ format }) => format !== 'parquet') && source.files.some(({ checked }) => !checked);
+
+/** The columns that `scanSql` can leave as text, for `convertedSql` to convert once some rows have been dropped. */
+export const deferrableColumns = (scan: Scan): Column[] =>
+  isUnchecked(scan)
+    ? readColumnsOf(scan).flatMap(({ column, reading }) =>
+        column.type === 'string' || reading.partition ? [] : column,
+      )
+    : [];
+
 /** A DuckDB SELECT of the whole table, with its columns named by `aliasOf`. */
-export function scanSql(scan: Scan): string {
+export function scanSql(scan: Scan, asText: readonly Column[] = []): string {
   const { files } = scan.table.source;
   // A column of this name hides the one that tells which file a row is from.
   const isIndexHidden = columnsOf(scan.table).some(({ reading }) => reading.key.toLowerCase() === 'file_index');
   const groups = groupFiles(files, (file) => isIndexHidden && file.partition);
-  if (groups.length > 0) return groups.map((group) => selectFrom(scan, group)).join(' UNION ALL ');
+  if (groups.length > 0) return groups.map((group) => selectFrom(scan, group, { asText })).join(' UNION ALL ');
   return `SELECT ${list(scan.columns.map(({ column }) => `${as('NULL', column.type)} AS ${aliasOf(column)}`))} WHERE FALSE`;
 }
 
@@ -31,25 +43,42 @@ export function scanSql(scan: Scan): string {
 export function splitSql(scan: Scan, file: TableFile, { path, first }: Split): string {
   const csv = file.csv && { ...file.csv, leadingLines: first ? leadingLines(file) : 0 };
   // Hadoop drops the CR of a line break inside quotes, and only a local file has been searched for those.
-  return selectFrom(scan, [{ ...file, path, csv }], isHdfs(file.path) && csv?.quote ? '\n' : undefined);
+  return selectFrom(scan, [{ ...file, path, csv }], { suspect: isHdfs(file.path) && csv?.quote ? '\n' : undefined });
+}
+
+/** The rows of `select`, whose columns are `output`, with those that the scan left `asText` converted. */
+export function convertedSql(scan: Scan, asText: readonly Column[], select: string, output: readonly Column[]): string {
+  const guesses: string[] = [];
+  const deferred = readColumnsOf(scan).filter(({ column }) => isAmong(column, asText));
+  const items = output.map((column) => {
+    const read = deferred.find((candidate) => candidate.column.id === column.id);
+    return read ? `${checkedValue(scan, aliasOf(column), read, guesses)} AS ${aliasOf(column)}` : aliasOf(column);
+  });
+  return `SELECT ${list(items)} FROM ${withGuesses(`(${select})`, guesses)}`;
 }
 
 const list = (items: readonly string[]) => items.join(', ') || 'TRUE AS present';
 
-function selectFrom(scan: Scan, files: readonly [TableFile, ...TableFile[]], suspect?: string): string {
+const withGuesses = (rows: string, guesses: readonly string[]) =>
+  guesses.length > 0 ? `(SELECT *, ${guesses.join(', ')} FROM ${rows})` : rows;
+
+type Selecting = Readonly<{ asText?: readonly Column[]; suspect?: string }>;
+
+function selectFrom(scan: Scan, files: readonly [TableFile, ...TableFile[]], selecting: Selecting): string {
   const [file] = files;
   const columns = readColumnsOf(scan);
   const guesses: string[] = [];
   const items = columns.map((column) => {
     const value = column.reading.partition
       ? partitionSql(column, files)
-      : valueSql(scan, file, column, guesses, suspect);
+      : valueSql(scan, file, column, guesses, selecting);
     return `${value} AS ${aliasOf(column.column)}`;
   });
   const condition = rowCondition(scan, file, DUCKDB);
   const rows = `${readerSql(scan, files)}${condition ? ` WHERE ${condition}` : ''}`;
-  const index = files.length > 1 && columns.some(({ reading }) => reading.partition) ? ['file_index'] : [];
-  return `SELECT ${list(items)} FROM ${guesses.length > 0 ? `(SELECT *, ${[...index, ...guesses].join(', ')} FROM ${rows})` : rows}`;
+  if (guesses.length > 0 && files.length > 1 && columns.some(({ reading }) => reading.partition))
+    guesses.push('file_index');
+  return `SELECT ${list(items)} FROM ${withGuesses(rows, guesses)}`;
 }
 
 function readerSql(scan: Scan, files: readonly [TableFile, ...TableFile[]]): string {
@@ -59,24 +88,26 @@ function readerSql(scan: Scan, files: readonly [TableFile, ...TableFile[]]): str
   return csv ? readCsv(paths, csv, fieldNames(csv), longLines) : readJson(paths, jsonKeys(scan), longLines);
 }
 
-/** Adds to `guesses` what must be computed a step earlier. */
-function valueSql({ table }: Scan, file: TableFile, column: ReadColumn, guesses: string[], suspect?: string): string {
+function valueSql(scan: Scan, file: TableFile, column: ReadColumn, guesses: string[], selecting: Selecting): string {
   const { type, reading, field } = column;
+  const { asText = [], suspect } = selecting;
   const stored = file.csv ? csvText(file.csv, field, DUCKDB) : duckdbName(reading.key);
-  if (!table.source.fields) return stored;
+  if (!scan.table.source.fields || isAmong(column.column, asText)) return stored;
   const isTime = reading.typed && type === 'timestamp';
   const text =
     file.format === 'parquet' ? as(isTime ? inUtc(stored) : stored, reading.typed ? type : 'string') : stored;
   if (file.checked) return convertSql(text, column, DUCKDB);
+  const sign = file.csv?.quoteUnseen ? { start: file.csv.quote } : suspect ? { part: suspect } : undefined;
+  return checkedValue(scan, text, column, guesses, sign);
+}
+
+/** Adds to `guesses` what must be computed a step earlier. */
+function checkedValue(scan: Scan, text: string, column: ReadColumn, guesses: string[], suspect?: Checking['suspect']) {
   const guessed = guessFor(text, column);
   const name = `riffle_guess_${column.column.id}`;
   if (guessed) guesses.push(`${guessed.guess} AS ${name}`);
-  return checkedSql(text, column, {
-    table: table.name,
-    syntax: DUCKDB,
-    shortcuts: guessed?.shortcuts(name) ?? [],
-    suspect: file.csv?.quoteUnseen ? { start: file.csv.quote } : suspect ? { part: suspect } : undefined,
-  });
+  const shortcuts = guessed?.shortcuts(name) ?? [];
+  return checkedSql(text, column, { table: scan.table.name, syntax: DUCKDB, shortcuts, suspect });
 }
 
 function partitionSql(column: ReadColumn, files: readonly TableFile[]): string {

@@ -34,7 +34,7 @@ import {
 } from '../duplicates/support.ts';
 
 const ROUNDS = Number(process.env.RIFFLE_TEST_ROUNDS ?? 3);
-const RIFFLE = 'dist/lib/riffle.js';
+const RIFFLE = 'dist/lib/riffle.cjs';
 const root = mkdtempSync(join(tmpdir(), 'duplicates-'));
 const { kafka, cassandra, certFile, keyFile } = testServers(process.env.RIFFLE_TEST_SERVERS ?? join(root, 'servers'));
 const riffle = new Riffle();

@@ -72,7 +72,7 @@ test('is one job', async () => {
 test('--steps writes the three intermediate tables', () => {
   const steps = join(folder, 'out', 'steps');
   const log = file('first-day.tsv', tsv(LOG.slice(0, 5)));
-  execFileSync(process.execPath, ['dist/lib/riffle.js', 'rank', log, '--steps', steps, '--no-header']);
+  execFileSync(process.execPath, ['dist/lib/riffle.cjs', 'rank', log, '--steps', steps, '--no-header']);
   const table = (...rows) => tsv(rows.map(([id, ...rest]) => ['lte', id, 'video', ...rest]));
   const read = (name) => readFileSync(join(steps, `${name}.tsv`), 'utf8');
   expect(read('distinct')).toBe(

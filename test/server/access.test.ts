@@ -83,6 +83,6 @@ describe('with a token', () => {
     expect(policy).toContain("default-src 'none'");
     expect(policy).not.toMatch(/unsafe|\*|http/);
     expect(await statusOf('/web/app.js')).toBe(200);
-    expect([403, 404]).toContain(await statusOf('/web/..%2Flib%2Friffle.js'));
+    expect([403, 404]).toContain(await statusOf('/web/..%2Flib%2Friffle.cjs'));
   });
 });

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 test('riffle serve offers the demo, outlives a killed runner, and leaves nothing behind', async () => {
   const scratch = mkdtempSync(join(tmpdir(), 'riffle-test-'));
   const env = { TMPDIR: scratch, RIFFLE_TOKEN: '' };
-  const serve = execaNode('dist/lib/riffle.js', ['serve', '--port', '0', '--no-cache'], { env, reject: false });
+  const serve = execaNode('dist/lib/riffle.cjs', ['serve', '--port', '0', '--no-cache'], { env, reject: false });
   onTestFinished(() => {
     serve.kill();
     rmSync(scratch, { recursive: true, force: true });

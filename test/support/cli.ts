@@ -1,7 +1,7 @@
 import { execa, type Options } from 'execa';
 import { packagePath } from '../../src/core/paths.ts';
 
-export const BIN = packagePath('dist', 'lib', 'riffle.js');
+export const BIN = packagePath('dist', 'lib', 'riffle.cjs');
 
 /** Starts the built command. Awaiting it gives `exitCode`, `stdout` and `stderr`, and never throws. */
 export const riffle = (args: readonly string[], options: Options = {}) =>

@@ -4,7 +4,8 @@ import type { Settings } from '../../core/settings.ts';
 import { estimate } from '../../optimizer/index.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
 import { nodesOf } from '../../plan/walk.ts';
-import { scanSql } from '../../tables/index.ts';
+import { convertLate } from './convert-late.ts';
+import { groupAsText } from './group-as-text.ts';
 import { printQuery } from './print.ts';
 
 /** A hash table takes about this many times the size of its rows. */
@@ -23,6 +24,8 @@ function chainedLargeAggregates(plan: Plan, memoryBytes: number): Plan[] {
 }
 
 export function explainDuckDb(query: Query, { memoryBytes = machineMemory() }: Settings): Explanation['duckdb'] {
-  const stored = chainedLargeAggregates(query.plan, memoryBytes);
-  return { sql: printQuery(query, (node) => (node.kind === 'scan' ? scanSql(node) : undefined), stored) };
+  const { plan, partials } = groupAsText(query.plan);
+  const stored = chainedLargeAggregates(plan, memoryBytes).filter((node) => !partials.has(node));
+  const { read, amend } = convertLate(plan, partials);
+  return { sql: printQuery({ ...query, plan }, read, { stored, amend }) };
 }

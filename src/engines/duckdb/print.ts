@@ -1,8 +1,8 @@
 import { isFloating } from '../../core/types.ts';
 import { duckdbType, exprSql, measureSql, sortKeySql, windowSql } from '../../functions/index.ts';
 import { aliasOf, type Column, conjuncts, type Expr, literal } from '../../plan/expr.ts';
-import type { Explode, Join, Plan, Query, Sort, Values } from '../../plan/plan.ts';
-import { columnMakerAfter, outputOf } from '../../plan/walk.ts';
+import type { Explode, Join, Plan, Query, Scan, Sort, Values } from '../../plan/plan.ts';
+import { columnMakerAfter, nodesOf, outputOf, scansOf } from '../../plan/walk.ts';
 import { rankByHistogram } from './rank-by-histogram.ts';
 
 /**
@@ -10,6 +10,16 @@ import { rankByHistogram } from './rank-by-histogram.ts';
  * It must answer for scans, and may for any other node, such as one whose rows come from the shuffle.
  */
 export type ReadNode = (node: Plan) => string | undefined;
+
+export type Tweaks = Readonly<{
+  /** Nodes that are finished before they are read. */
+  stored?: readonly Plan[];
+  /** Gives the SELECT to use in place of a node's own. */
+  amend?: (node: Plan, select: string) => string;
+}>;
+
+/** A smaller table is as good as one of 42 rows. */
+const LEAST_SIZED_BYTES = 2 ** 20;
 
 const sql = (expr: Expr) => exprSql(expr, 'duckdb');
 const as = (text: string, column: Column) => (text === aliasOf(column) ? text : `${text} AS ${aliasOf(column)}`);
@@ -22,22 +32,28 @@ export function printPlan(plan: Plan, read: ReadNode): string {
   return printSteps(plan, read, names(outputOf(plan)));
 }
 
-/** Prints a query as a SELECT of columns `c0`, `c1`, ... in the result's order. `stored` nodes are finished before they are read. */
-export function printQuery({ plan, outputs }: Query, read: ReadNode, stored: readonly Plan[] = []): string {
-  return printSteps(plan, read, list(outputs.map(({ column }, i) => `${aliasOf(column)} AS c${i}`)), stored);
+/** Prints a query as a SELECT of columns `c0`, `c1`, ... in the result's order. */
+export function printQuery({ plan, outputs }: Query, read: ReadNode, tweaks?: Tweaks): string {
+  return printSteps(plan, read, list(outputs.map(({ column }, i) => `${aliasOf(column)} AS c${i}`)), tweaks);
 }
 
 /** Each node is a common table expression, which keeps deep plans flat and readable. One used twice is computed once. */
-function printSteps(plan: Plan, readNode: ReadNode, selectList: string, stored: readonly Plan[] = []): string {
+function printSteps(plan: Plan, readNode: ReadNode, selectList: string, tweaks: Tweaks = {}): string {
+  const { stored = [], amend = (_, select) => select } = tweaks;
   const reads = new Map<Plan, string | undefined>();
-  const read = (node: Plan) => (reads.has(node) ? reads : reads.set(node, readNode(node))).get(node);
+  const joined = new Set(nodesOf(plan).flatMap((node) => (node.kind === 'join' ? scansOf(node) : [])));
+  const readOnce = (node: Plan) => {
+    const select = readNode(node);
+    return select && node.kind === 'scan' && joined.has(node) ? withRowCount(node, select) : select;
+  };
+  const read = (node: Plan) => (reads.has(node) ? reads : reads.set(node, readOnce(node))).get(node);
   const steps = new Map<Plan, { name: string; select: string; isStored: boolean }>();
   const newColumn = columnMakerAfter(plan);
   const isRead = (node: Plan) => read(node) !== undefined;
   const tuned = (node: Plan) => rankByHistogram(node, isRead, newColumn) ?? node;
   const step = (node: Plan): string => {
     const known = steps.get(node);
-    const select = known?.select ?? read(node) ?? printNode(tuned(node), step);
+    const select = known?.select ?? amend(node, read(node) ?? printNode(tuned(node), step));
     const name = known?.name ?? `step${steps.size + 1}`;
     steps.set(node, { name, select, isStored: known !== undefined || stored.includes(node) });
     return name;
@@ -48,6 +64,17 @@ function printSteps(plan: Plan, readNode: ReadNode, selectList: string, stored: 
     ({ name, select, isStored }) => `${name} AS ${isStored ? '' : 'NOT '}MATERIALIZED (${select})`,
   );
   return `WITH\n  ${definitions.join(',\n  ')}\nSELECT ${selectList} FROM ${from}`;
+}
+
+/**
+ * DuckDB takes every text file to have 42 rows, and so may build a join's hash table from the larger one. It has no
+ * hints, but it does count a branch of a union that will give no rows, if it cannot tell so beforehand.
+ */
+function withRowCount(scan: Scan, select: string): string {
+  const { rows, bytes, source } = scan.table;
+  if (bytes < LEAST_SIZED_BYTES || source.files.every(({ format }) => format === 'parquet')) return select;
+  const unknowns = outputOf(scan).map((column) => as('CASE WHEN range < 0 THEN NULL END', column));
+  return `(SELECT ${list(unknowns)} FROM range(${Math.round(rows)}) LIMIT (SELECT 0)) UNION ALL ${select}`;
 }
 
 function printNode(plan: Plan, step: (input: Plan) => string): string {

@@ -5,6 +5,10 @@ import type { CsvLayout } from '../../plan/table-source.ts';
 /** Room for the longest line allowed, at three bytes a character. */
 const LONG_LINE_BYTES = 2 ** 26;
 
+const LINE_BYTES = 2_000_000;
+/** An eighth of DuckDB's own size, which shares a file more evenly among threads and stays in the cache. */
+const BUFFER_BYTES = 2 ** 22;
+
 const textColumns = (names: readonly string[]) =>
   `columns = {${names.map((name) => `${duckdbString(name)}: 'VARCHAR'`).join(', ')}}`;
 
@@ -15,11 +19,12 @@ export function readCsv(
   longLines = false,
 ): string {
   const quote = duckdbString(layout.quoteUnseen ? '' : layout.quote);
+  const lineBytes = longLines ? LONG_LINE_BYTES : LINE_BYTES;
   const options = [
     textColumns(names),
     `delim = ${duckdbString(layout.delimiter)}, quote = ${quote}, escape = ${quote}`,
     `skip = ${layout.leadingLines}, header = false, auto_detect = false, allow_quoted_nulls = false, hive_partitioning = false`,
-    ...(longLines ? [`max_line_size = ${LONG_LINE_BYTES}, buffer_size = ${2 * LONG_LINE_BYTES}`] : []),
+    `max_line_size = ${lineBytes}, buffer_size = ${Math.max(BUFFER_BYTES, 2 * lineBytes)}`,
   ];
   return `read_csv(${duckdbPaths(paths)}, ${options.join(', ')})`;
 }

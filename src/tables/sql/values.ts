@@ -43,7 +43,9 @@ export function checkedSql(
       'start' in suspect
         ? `starts_with(${text}, ${syntax.string(suspect.start)})`
         : `contains(${text}, ${syntax.string(suspect.part)})`;
-    return `CASE WHEN ${isSuspect} THEN ${unforeseen} ELSE coalesce(${text}, ${missing ?? 'NULL'}) END`;
+    // A comparison is several times cheaper, and passes nearly every text.
+    const clear = 'start' in suspect ? `WHEN ${text} >= ${syntax.string(after(suspect.start))} THEN ${text} ` : '';
+    return `CASE ${clear}WHEN ${isSuspect} THEN ${unforeseen} ELSE coalesce(${text}, ${missing ?? 'NULL'}) END`;
   }
   if (type === 'string' || reading.typed) return missing ? `coalesce(${text}, ${missing})` : text;
   const trimmed = syntax.trim(text);
@@ -55,6 +57,8 @@ export function checkedSql(
   const sure = shortcuts.find(({ when }) => !when);
   return sure ? `coalesce(${sure.value}, ${full})` : full;
 }
+
+const after = (character: string) => String.fromCodePoint((character.codePointAt(0) ?? 0) + 1);
 
 function tryConvert(text: string, { type, reading }: DescribedColumn, syntax: Syntax): string {
   if (type === 'boolean') {

@@ -6,6 +6,7 @@ import { DAY_PATTERNS, dateSpelling, withTime } from './datetimes.ts';
 import { fitsType, plainSpelling, trimSpaces } from './fit.ts';
 import { LabelEvidence } from './label-evidence.ts';
 import { NumberEvidence } from './number-evidence.ts';
+import { Variety } from './variety.ts';
 
 /** A column as it is known before its values are seen. */
 export type ColumnSpec = Readonly<{
@@ -32,6 +33,7 @@ const INFERRED_TYPES: readonly SqlType[] = ['boolean', 'bigint', 'double', 'date
 export class ColumnProfile {
   readonly spec: ColumnSpec;
   readonly #labels: LabelEvidence;
+  readonly #variety = new Variety();
   readonly #table: string;
   readonly #options: TableOptions;
   #numbers: readonly NumberEvidence[];
@@ -67,6 +69,7 @@ export class ColumnProfile {
 
   add(cell: string | null, path: string, line: number): void {
     if (cell === null) this.#hasNull = true;
+    else this.#variety.add(cell);
     if (cell === null || this.#isText || (cell.length <= this.#familiarDigits && SIMPLE_INTEGER.test(cell))) return;
     const text = trimSpaces(cell);
     if (text !== cell || !text) this.#plainTypes = [];
@@ -168,6 +171,7 @@ export class ColumnProfile {
       inferred: !declared,
       plain,
       dense: !this.#hasNull,
+      distinct: this.#variety.distinct,
       unseen: !declared && !this.#hasValue && !this.#isText,
     };
     const isChanged = this.#hasUnusual || (spelling.decimalComma && !this.#options.decimalSeparator);

@@ -1,14 +1,11 @@
-import { splitMeasure } from '../../../functions/index.ts';
-import { keepColumns, passThrough } from '../../../plan/build.ts';
+import { type SplitAggregate, splitAggregate } from '../../../optimizer/index.ts';
+import { keepColumns } from '../../../plan/build.ts';
 import { type Column, sameExpr, uniqueColumns } from '../../../plan/expr.ts';
-import type { Aggregate, Measure, Plan, ProjectItem } from '../../../plan/plan.ts';
+import type { Aggregate, Measure, Plan } from '../../../plan/plan.ts';
 import { readsOf } from '../../../plan/walk.ts';
 import type { Stage } from './job.ts';
 import type { Planner } from './planner.ts';
 import { append, sharing } from './stage.ts';
-
-/** A measure as each task computes it over its own rows, as those results are merged, and its value from that. */
-type Halves = Readonly<{ partials: readonly Measure[]; merges: readonly Measure[]; value: ProjectItem }>;
 
 const group =
   (keys: readonly Column[], measures: readonly Measure[]) =>
@@ -19,8 +16,8 @@ export function cutAggregate(node: Aggregate, stage: Stage, planner: Planner): S
   const shared = sharing(stage, node.keys);
   if (shared) return append(shared, whole);
 
-  const halves = node.measures.map((measure) => inHalves(measure, planner));
-  if (halves.every((half) => half !== undefined)) return inTwoSteps(node, stage, halves, planner);
+  const halves = splitAggregate(node, planner.newColumn);
+  if (halves) return inTwoSteps(node, stage, halves, planner);
   const spread = node.keys.length === 0 && planner.reducersFor(stage) > 1 && byDistinctValue(node, stage, planner);
   return spread || append(exchange(node, thinned(node, stage), planner), whole);
 }
@@ -28,17 +25,13 @@ export function cutAggregate(node: Aggregate, stage: Stage, planner: Planner): S
 const exchange = ({ keys }: Aggregate, stage: Stage, planner: Planner) =>
   keys.length > 0 ? planner.shuffle(stage, keys) : planner.gather(stage, 'An aggregate with no GROUP BY is one group.');
 
-function inHalves(measure: Measure, planner: Planner): Halves | undefined {
-  const split = splitMeasure(measure, planner.newColumn);
-  return split && { ...split, value: { column: measure.column, expr: split.finish } };
-}
-
-function inTwoSteps(node: Aggregate, stage: Stage, halves: readonly Halves[], planner: Planner): Stage {
-  const partials = halves.flatMap((half) => half.partials);
-  const merges = halves.flatMap((half) => half.merges);
-  const merged = append(exchange(node, append(stage, group(node.keys, partials)), planner), group(node.keys, merges));
-  const items = [...node.keys.map(passThrough), ...halves.map(({ value }) => value)];
-  return halves.length === 0 ? merged : append(merged, (input) => ({ kind: 'project', input, items }));
+function inTwoSteps(
+  node: Aggregate,
+  stage: Stage,
+  { partial, merge, finish }: SplitAggregate,
+  planner: Planner,
+): Stage {
+  return append(append(exchange(node, append(stage, partial), planner), merge), finish);
 }
 
 /** Where the rows themselves must be shuffled, drops the columns and repeats that make no difference. */
@@ -54,11 +47,7 @@ function byDistinctValue(node: Aggregate, stage: Stage, planner: Planner): Stage
   const key = (distincts[0]?.args ?? [])
     .filter((arg) => arg.kind === 'column')
     .filter((column) => distincts.every(({ name, args }) => name === 'count' && args.some((a) => sameExpr(a, column))));
-  const halves = node.measures.map((measure) => {
-    const { distinct } = measure;
-    const plain = inHalves({ ...measure, distinct: false }, planner);
-    return plain && { ...plain, partials: plain.partials.map((partial) => ({ ...partial, distinct })) };
-  });
-  if (key.length === 0 || !halves.every((half) => half !== undefined)) return undefined;
+  const halves = splitAggregate(node, planner.newColumn, true);
+  if (key.length === 0 || !halves) return undefined;
   return inTwoSteps(node, sharing(stage, key) ?? planner.shuffle(thinned(node, stage), key), halves, planner);
 }

@@ -1,0 +1,25 @@
+const MOST_SEEN = 2000;
+/** With fewer recurring values than this, the estimate is a matter of luck. */
+const LEAST_RECURRING = 4;
+
+/** Estimates how many different values a column has from how often its first ones recur. */
+export class Variety {
+  readonly #counts = new Map<string, number>();
+  #seen = 0;
+  #last: string | undefined;
+
+  add(value: string): void {
+    // A run of equal values says only that the file is sorted.
+    if (value === this.#last || this.#seen >= MOST_SEEN) return;
+    this.#last = value;
+    this.#seen++;
+    this.#counts.set(value, (this.#counts.get(value) ?? 0) + 1);
+  }
+
+  /** Chao's estimate. Undefined if the values are too many to tell. */
+  get distinct(): number | undefined {
+    if (this.#seen - this.#counts.size < LEAST_RECURRING) return undefined;
+    const seenTimes = (times: number) => [...this.#counts.values()].filter((count) => count === times).length;
+    return Math.round(this.#counts.size + seenTimes(1) ** 2 / (2 * (seenTimes(2) + 1)));
+  }
+}
