@@ -11,6 +11,7 @@ import { pushFilters } from './rules/push-filters.ts';
 import { pushSemiJoin } from './rules/push-semi-join.ts';
 import { validate } from './validate.ts';
 
+export { deduplicatorOf } from './deduplicator.ts';
 export { estimate } from './estimate.ts';
 export { type SplitAggregate, splitAggregate } from './split-aggregate.ts';
 

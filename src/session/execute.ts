@@ -34,10 +34,10 @@ export async function runOn(name: EngineName, { query, fail }: Prepared, run: Ru
 
 /** Runs a query on one engine, without a trace. */
 export async function execute(name: EngineName, prepared: Prepared, run: Run): Promise<ResultSource> {
+  const { query } = prepared;
+  if (name === 'duckdb') await watchDuckDb(query, run);
   const { relation } = await runOn(name, prepared, run, false);
   if (name !== 'duckdb') return { ...prepared, relation };
-  const { query } = prepared;
-  await watchDuckDb(query, run);
   // Rows that are only filtered keep their files' order. A join has none to keep, and can make many rows from few.
   const isUnordered = orderOf(query).length === 0 && nodesOf(query.plan).some(({ kind }) => kind === 'join');
   return { ...prepared, relation, isUnordered, isProvisional: mayBeRevised(query) };

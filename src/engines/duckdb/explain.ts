@@ -1,31 +1,48 @@
 import { machineMemory } from '../../core/memory.ts';
 import type { Explanation } from '../../core/report.ts';
 import type { Settings } from '../../core/settings.ts';
-import { estimate } from '../../optimizer/index.ts';
+import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
-import { nodesOf } from '../../plan/walk.ts';
+import { readsOf } from '../../plan/walk.ts';
 import { convertLate } from './convert-late.ts';
 import { groupAsText } from './group-as-text.ts';
-import { printQuery } from './print.ts';
+import { printPlan, printQuery, type Views } from './print.ts';
+import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
 
-/** A hash table takes about this many times the size of its rows. */
-const HASH_TABLE_GROWTH = 2;
+/** What DuckDB runs for a query: `steps`, if it outgrows `memoryBytes`, and then `sql`, which gives the result. */
+export type Program = Readonly<{ steps: readonly Step[]; sql: string; memoryBytes: number }>;
 
-/**
- * Aggregates that may spill and that feed another. DuckDB can run out of memory when it reads one back while it builds
- * the next, so these are stored first.
- */
-function chainedLargeAggregates(plan: Plan, memoryBytes: number): Plan[] {
-  const isGrouping = (node: Plan) => node.kind === 'aggregate' && node.keys.length > 0;
-  return nodesOf(plan)
-    .filter(isGrouping)
-    .flatMap((upper) => nodesOf(upper).slice(1).filter(isGrouping))
-    .filter((node) => 'input' in node && estimate(node.input).bytes * HASH_TABLE_GROWTH > memoryBytes);
-}
+/** DuckDB's own limit. */
+const MEMORY_SHARE = 0.8;
 
-export function explainDuckDb(query: Query, { memoryBytes = machineMemory() }: Settings): Explanation['duckdb'] {
+const rowsOf = (plan: Plan) => estimate(plan).rows;
+
+export function programFor(query: Query, { memoryBytes = machineMemory() * MEMORY_SHARE }: Settings): Program {
   const { plan, partials } = groupAsText(query.plan);
-  const stored = chainedLargeAggregates(plan, memoryBytes).filter((node) => !partials.has(node));
+  const isLarge = (node: Plan): boolean => {
+    if (node.kind !== 'aggregate' || node.keys.length === 0 || partials.has(node) || partials.has(node.input))
+      return false;
+    const first = deduplicatorOf(node) ?? node;
+    return rowsOf(first.input) * readsOf(first).length * BYTES_PER_CELL > memoryBytes;
+  };
+  const print = (part: Plan, views: Views) => {
+    const { read, amend } = convertLate(part, partials);
+    return printPlan(part, read, { amend, views });
+  };
+  const { steps, views } = stepsOf(plan, { isCut: isLarge, print, rowsOf });
   const { read, amend } = convertLate(plan, partials);
-  return { sql: printQuery({ ...query, plan }, read, { stored, amend }) };
+  return { steps, sql: printQuery({ ...query, plan }, read, { amend, views }), memoryBytes };
 }
+
+/** The program as statements that run as printed, with each step's input taken in one slice. */
+export function programSql({ steps, sql }: Program): string {
+  const stored = steps.flatMap(({ name, sql, groups }) => [
+    ...(groups ? [`CREATE OR REPLACE TEMP VIEW ${SLICE} AS ${groups.sql}`] : []),
+    `CREATE TEMP TABLE ${name} AS ${sql}`,
+  ]);
+  return [...stored, sql].join(';\n');
+}
+
+export const explainDuckDb = (query: Query, settings: Settings): Explanation['duckdb'] => ({
+  sql: programSql(programFor(query, settings)),
+});

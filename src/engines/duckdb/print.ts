@@ -11,9 +11,11 @@ import { rankByHistogram } from './rank-by-histogram.ts';
  */
 export type ReadNode = (node: Plan) => string | undefined;
 
+/** Nodes that have been computed, each with the name of the view that holds its rows. */
+export type Views = ReadonlyMap<Plan, string>;
+
 export type Tweaks = Readonly<{
-  /** Nodes that are finished before they are read. */
-  stored?: readonly Plan[];
+  views?: Views;
   /** Gives the SELECT to use in place of a node's own. */
   amend?: (node: Plan, select: string) => string;
 }>;
@@ -28,8 +30,8 @@ const list = (items: readonly string[]) => items.join(', ') || 'TRUE AS present'
 const names = (columns: readonly Column[]) => list(columns.map(aliasOf));
 
 /** Prints a plan as one DuckDB SELECT, whose columns are `outputOf(plan)` named by `aliasOf`. */
-export function printPlan(plan: Plan, read: ReadNode): string {
-  return printSteps(plan, read, names(outputOf(plan)));
+export function printPlan(plan: Plan, read: ReadNode, tweaks?: Tweaks): string {
+  return printSteps(plan, read, names(outputOf(plan)), tweaks);
 }
 
 /** Prints a query as a SELECT of columns `c0`, `c1`, ... in the result's order. */
@@ -39,7 +41,7 @@ export function printQuery({ plan, outputs }: Query, read: ReadNode, tweaks?: Tw
 
 /** Each node is a common table expression, which keeps deep plans flat and readable. One used twice is computed once. */
 function printSteps(plan: Plan, readNode: ReadNode, selectList: string, tweaks: Tweaks = {}): string {
-  const { stored = [], amend = (_, select) => select } = tweaks;
+  const { views, amend = (_, select) => select } = tweaks;
   const reads = new Map<Plan, string | undefined>();
   const joined = new Set(nodesOf(plan).flatMap((node) => (node.kind === 'join' ? scansOf(node) : [])));
   const readOnce = (node: Plan) => {
@@ -49,13 +51,15 @@ function printSteps(plan: Plan, readNode: ReadNode, selectList: string, tweaks: 
   const read = (node: Plan) => (reads.has(node) ? reads : reads.set(node, readOnce(node))).get(node);
   const steps = new Map<Plan, { name: string; select: string; isStored: boolean }>();
   const newColumn = columnMakerAfter(plan);
-  const isRead = (node: Plan) => read(node) !== undefined;
+  const isRead = (node: Plan) => views?.has(node) || read(node) !== undefined;
   const tuned = (node: Plan) => rankByHistogram(node, isRead, newColumn) ?? node;
   const step = (node: Plan): string => {
+    const view = views?.get(node);
+    if (view) return view;
     const known = steps.get(node);
     const select = known?.select ?? amend(node, read(node) ?? printNode(tuned(node), step));
     const name = known?.name ?? `step${steps.size + 1}`;
-    steps.set(node, { name, select, isStored: known !== undefined || stored.includes(node) });
+    steps.set(node, { name, select, isStored: known !== undefined });
     return name;
   };
   const root = plan.kind === 'sort' && !isRead(plan) ? tuned(plan) : undefined;
@@ -63,7 +67,7 @@ function printSteps(plan: Plan, readNode: ReadNode, selectList: string, tweaks: 
   const definitions = [...steps.values()].map(
     ({ name, select, isStored }) => `${name} AS ${isStored ? '' : 'NOT '}MATERIALIZED (${select})`,
   );
-  return `WITH\n  ${definitions.join(',\n  ')}\nSELECT ${selectList} FROM ${from}`;
+  return `${steps.size > 0 ? `WITH\n  ${definitions.join(',\n  ')}\n` : ''}SELECT ${selectList} FROM ${from}`;
 }
 
 /**

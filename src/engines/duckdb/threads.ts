@@ -13,8 +13,13 @@ const LARGE_ROWS = 1_000_000;
  * of groups and add a third for thousands. Groups by several columns are taken to be many.
  */
 export async function fitThreads(plan: Plan, workspace: Workspace): Promise<void> {
+  const cores = availableParallelism();
   const large = nodesOf(plan).filter((node) => node.kind === 'aggregate' && estimate(node.input).rows >= LARGE_ROWS);
-  if (availableParallelism() >= PARTITIONING_THREADS || large.length === 0) return;
+  if (cores >= PARTITIONING_THREADS || large.length === 0) return;
   const hasManyGroups = large.some((node) => node.kind === 'aggregate' && node.keys.length > 1);
-  await workspace.rows(`SET threads = ${hasManyGroups ? PARTITIONING_THREADS : availableParallelism()}`);
+  const threads = hasManyGroups ? PARTITIONING_THREADS : cores;
+  // DuckDB counts external threads, but does not start them.
+  await workspace.rows(
+    `SET external_threads = 1; SET threads = ${threads}; SET external_threads = ${threads - cores + 1}`,
+  );
 }

@@ -1,7 +1,7 @@
 import type { Settings } from '../../core/settings.ts';
-import { estimate } from '../../optimizer/index.ts';
-import { type Column, dependsOnlyOn } from '../../plan/expr.ts';
-import type { Aggregate, Plan, Query } from '../../plan/plan.ts';
+import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
+import type { Column } from '../../plan/expr.ts';
+import type { Plan, Query } from '../../plan/plan.ts';
 import { nodesOf, scansOf } from '../../plan/walk.ts';
 import type { Properties } from './connect/properties.ts';
 
@@ -14,8 +14,6 @@ const BROADCAST_BYTES = 16 * MIB;
 /** Estimates can be far off, so a side is broadcast on our word only if even all its tables' rows would fit. */
 const BROADCAST_RISK = 256 * MIB;
 const ONE_TASK_SORT_ROWS = 500_000;
-/** Groups by this many columns are taken to be many and small. */
-const FINE_KEY_COLUMNS = 3;
 
 const inputBytes = (plan: Plan) => scansOf(plan).reduce((sum, { table }) => sum + table.bytes, 0);
 
@@ -52,16 +50,6 @@ export function shouldSortInOneTask(input: Plan, { reducers }: Settings): boolea
   return reducers === undefined && !multiplies(input) && estimate(input).rows <= ONE_TASK_SORT_ROWS;
 }
 
-/** The aggregate that drops repeated rows on behalf of this one: itself, or a DISTINCT below it that keeps its keys. */
-function deduplicatorOf(aggregate: Aggregate): Aggregate | undefined {
-  if (aggregate.measures.some(({ distinct }) => distinct)) return aggregate;
-  let below = aggregate.input;
-  while (below.kind === 'project') below = below.input;
-  if (below.kind !== 'aggregate' || below.measures.length > 0) return undefined;
-  const { keys } = below;
-  return aggregate.keys.every((key) => dependsOnlyOn(key, keys)) ? below : undefined;
-}
-
 /**
  * To count distinct values in groups, Spark shuffles twice and aggregates before each. With small groups that saves
  * few rows, and one shuffle by the groups' key serves both steps. Gives the aggregates whose input is shuffled so.
@@ -69,7 +57,7 @@ function deduplicatorOf(aggregate: Aggregate): Aggregate | undefined {
 export function earlyShuffles(plan: Plan): Map<Plan, readonly Column[]> {
   const shuffles = new Map<Plan, readonly Column[]>();
   for (const node of nodesOf(plan)) {
-    if (node.kind !== 'aggregate' || node.keys.length < FINE_KEY_COLUMNS) continue;
+    if (node.kind !== 'aggregate') continue;
     const first = deduplicatorOf(node);
     if (first) shuffles.set(first, node.keys);
   }

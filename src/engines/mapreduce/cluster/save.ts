@@ -8,13 +8,13 @@ import { outputOf } from '../../../plan/walk.ts';
 import { Hdfs } from '../../../services/hdfs.ts';
 import { hadoopUser, nameNodeUrls, splitAddress } from '../../../services/webhdfs.ts';
 import { printQuery } from '../../duckdb/print.ts';
+import { byNumber, selectList } from '../../duckdb/row-files.ts';
 import type { Destination } from '../../engine.ts';
 import { runChain } from '../run/chain.ts';
 import type { Run } from '../run/run.ts';
 import { runOnHadoop } from '../runners/hadoop.ts';
 import { cutIntoJobs } from '../stages/cut.ts';
 import { noRowsSql } from '../stages/print.ts';
-import { byNumber, selectList } from '../task/blocks.ts';
 import { RESULT, type Sink } from '../task/spec.ts';
 
 /** Whether jobs run on the cluster that holds the address. HDFS cannot join parts whose paths hold a comma. */

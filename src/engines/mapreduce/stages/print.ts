@@ -4,19 +4,20 @@ import { duckdbString } from '../../../core/quote.ts';
 import { keepColumns } from '../../../plan/build.ts';
 import { aliasOf, type Column, uniqueColumns } from '../../../plan/expr.ts';
 import type { Plan, Scan } from '../../../plan/plan.ts';
-import { mapInputs, outputOf, transformUp } from '../../../plan/walk.ts';
-import { printPlan } from '../../duckdb/print.ts';
-import { selectList } from '../task/blocks.ts';
-import { hashSql } from '../task/samples.ts';
-import { type MapSpec, POSITION, type ReduceSpec, SLICE, SPLIT, type Step, type Stepwise } from '../task/spec.ts';
+import { outputOf, transformUp } from '../../../plan/walk.ts';
+import { printPlan, type Views } from '../../duckdb/print.ts';
+import { hashSql, selectList } from '../../duckdb/row-files.ts';
+import { stepsOf } from '../../duckdb/steps.ts';
+import { type MapSpec, POSITION, type ReduceSpec, SPLIT, type Stepwise } from '../task/spec.ts';
 import { carry, emits } from './carry.ts';
 import { type Branch, type Job, type ReduceStage, type Shuffle, sourceColumns, sourceName } from './job.ts';
-import { standIn } from './stage.ts';
 
 /** `from` says what stands for a relation. In a task, each is a view of its own name. */
-export const fragmentSql = (plan: Plan, from = (name: string) => name) =>
-  printPlan(plan, (node) =>
-    node.kind === 'scan' ? `SELECT ${selectList(outputOf(node))} FROM ${from(node.table.name)}` : undefined,
+export const fragmentSql = (plan: Plan, from = (name: string) => name, views?: Views) =>
+  printPlan(
+    plan,
+    (node) => (node.kind === 'scan' ? `SELECT ${selectList(outputOf(node))} FROM ${from(node.table.name)}` : undefined),
+    { views },
   );
 
 export const noRowsSql = (columns: readonly Column[]) => fragmentSql({ kind: 'values', columns, rows: [] });
@@ -102,18 +103,10 @@ export function reduceSpec(stage: ReduceStage, trace: boolean): ReduceSpec {
 
 /** Cuts after each operator that builds a hash table. */
 function stepwise(plan: Plan): Stepwise {
-  const steps: Step[] = [];
-  const stored = (node: Plan): Plan => {
-    if (node.kind !== 'aggregate' && node.kind !== 'join') return node;
-    const name = `stored_${steps.length + 1}`;
-    const columns = outputOf(node);
-    if (node.kind === 'aggregate' && node.keys.length > 0) {
-      const groups = { sql: fragmentSql(node.input), columns: outputOf(node.input), key: node.keys };
-      steps.push({ name, columns, groups, sql: fragmentSql({ ...node, input: standIn(SLICE, [node.input]) }) });
-    } else steps.push({ name, columns, sql: fragmentSql(node) });
-    return standIn(name, [node]);
-  };
-  return { steps, sql: fragmentSql(mapInputs(plan, (input) => transformUp(input, stored))) };
+  const print = (part: Plan, views: Views) => fragmentSql(part, undefined, views);
+  const isCut = (node: Plan) => node.kind === 'aggregate' || (node.kind === 'join' && node !== plan);
+  const { steps, views } = stepsOf(plan, { isCut, print });
+  return { steps, sql: print(plan, views) };
 }
 
 /** The reducers' plan with the shuffle key in its output, so that the trace can tell which key made a row. */

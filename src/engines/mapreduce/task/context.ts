@@ -1,5 +1,5 @@
 import type { Workspace } from '../../../embedded/workspace.ts';
-import type { Block } from './blocks.ts';
+import type { Block } from '../../duckdb/row-files.ts';
 import type { JobSpec, TaskRecords, TaskReport } from './spec.ts';
 
 /** A running task. Its working folder is its own scratch folder. */

@@ -2,8 +2,9 @@
 import { createReadStream, writeFileSync } from 'node:fs';
 import type { Workspace } from '../../../embedded/workspace.ts';
 import { aliasOf } from '../../../plan/expr.ts';
+import { hashSql } from '../../duckdb/row-files.ts';
 import { excerptOf, joinLines } from './lines.ts';
-import { clipText, FIRST_RECORDS, hashedSql, hashSql, labelOf, recordOf, take } from './samples.ts';
+import { clipText, FIRST_RECORDS, hashedSql, labelOf, recordOf, take } from './samples.ts';
 import {
   type FollowedKey,
   HEAD_FILE,

@@ -1,6 +1,6 @@
 // A task's standard streams and files. It does one thing at a time, so it reads and writes them synchronously.
 import { closeSync, openSync, readFileSync, readSync, rmSync, writeFileSync } from 'node:fs';
-import type { Block } from './blocks.ts';
+import type { Block } from '../../duckdb/row-files.ts';
 import { LINE_FEED } from './lines.ts';
 import type { ByteRange, Notice } from './spec.ts';
 import { blockLine, keyFor, type Message, noticeLine, recordHead } from './wire.ts';

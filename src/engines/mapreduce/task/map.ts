@@ -3,7 +3,8 @@ import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { present } from '../../../core/errors.ts';
 import type { Records, SampleRecord } from '../../../core/report.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
-import { type Block, WIDE_ROWS, writeBlocks, writeShuffle, writeWhole } from './blocks.ts';
+import { type Block, WIDE_ROWS, writePartitions, writeWhole } from '../../duckdb/row-files.ts';
+import { writeBlocks } from './blocks.ts';
 import { allRecords, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { type Head, sampleHead } from './head.ts';
 import { inPieces, send, writeOutput } from './io.ts';
@@ -54,7 +55,10 @@ const NO_HEAD: Head = { sample: [], followed: [] };
 async function write({ job, workspace }: Task, map: MapSpec, folder: string): Promise<Output[]> {
   if (!map.shuffle) return writeBlocks(workspace, map, folder, WIDE_ROWS);
   const { reducerSql } = map.shuffle;
-  if (reducerSql && job.reducers > 1) return writeShuffle(workspace, map, folder, reducerSql);
+  if (reducerSql && job.reducers > 1) {
+    const blocks = await writePartitions(workspace, map, folder, reducerSql);
+    return blocks.map(({ partition, ...block }) => ({ ...block, reducer: partition }));
+  }
   return (await writeWhole(workspace, map, folder)).map((block) => ({ ...block, reducer: reducerSql ? 0 : undefined }));
 }
 

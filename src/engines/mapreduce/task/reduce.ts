@@ -3,13 +3,15 @@ import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { messageOf, present } from '../../../core/errors.ts';
 import type { Records } from '../../../core/report.ts';
 import { uniqueColumns } from '../../../plan/expr.ts';
-import { type Block, byNumber, WIDE_ROWS, writeBlocks } from './blocks.ts';
+import { type Block, byNumber, WIDE_ROWS } from '../../duckdb/row-files.ts';
+import { BYTES_PER_CELL } from '../../duckdb/steps.ts';
+import { storeStep } from '../../duckdb/store-step.ts';
+import { writeBlocks } from './blocks.ts';
 import { allRecords, reportOf, rowsIn, type Task, taskNumber } from './context.ts';
 import { readerOf, STDIN, withFile, writeOutput } from './io.ts';
 import { recordOf, sample } from './samples.ts';
 import { deliver } from './sink.ts';
 import type { FollowedKey, Notice, ReduceSpec, ShuffleSpec } from './spec.ts';
-import { BYTES_PER_CELL, storeStep } from './steps.ts';
 import { damaged, openEnvelope, recordsOf } from './wire.ts';
 
 type Received = Readonly<{
@@ -47,7 +49,8 @@ async function compute(task: Task, reduce: ReduceSpec, shouldFit: boolean): Prom
   } catch (error) {
     if (steps.length === 0 || !messageOf(error).startsWith('Out of Memory')) throw error;
   }
-  for (const step of steps) await storeStep(task, step);
+  for (const step of steps)
+    await storeStep(step, { workspace: task.workspace, folder: '.', memoryBytes: task.job.memoryBytes });
   return write(sql, 'stepwise-output');
 }
 

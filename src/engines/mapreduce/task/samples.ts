@@ -3,6 +3,7 @@ import type { Cell } from '../../../core/types.ts';
 import { jsonSql } from '../../../embedded/values.ts';
 import type { Workspace } from '../../../embedded/workspace.ts';
 import { aliasOf, type Column, idsOf } from '../../../plan/expr.ts';
+import { hashSql } from '../../duckdb/row-files.ts';
 import type { FollowedKey } from './spec.ts';
 
 /** Records taken from the start of any relation, and for each followed key. */
@@ -12,8 +13,6 @@ const MATCHES_PER_SCAN = 256;
 const MAX_SCANS = 3;
 const MAX_TEXT = 200;
 const MAX_ELEMENTS = 20;
-
-export const hashSql = (key: readonly Column[]) => `hash(${key.map(aliasOf).join(', ') || 'TRUE'})`;
 
 export const hashedSql = (key: readonly Column[], hashes: readonly string[]) =>
   `${hashSql(key)} IN (${hashes.map((hash) => `${hash}::UBIGINT`).join(', ')})`;

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { parquetSql } from '../../../core/duckdb-paths.ts';
 import { InputError } from '../../../core/errors.ts';
 import { callWebHdfs, type Operation, splitAddress } from '../../../services/webhdfs.ts';
-import type { Block } from './blocks.ts';
+import type { Block } from '../../duckdb/row-files.ts';
 import { jobSetting, type Task, taskNumber } from './context.ts';
 import { RESULT } from './spec.ts';
 

@@ -1,6 +1,8 @@
 // What the client tells a task, and what a task reports back. All of it travels as JSON.
 import type { SampleRecord } from '../../../core/report.ts';
 import type { Column } from '../../../plan/expr.ts';
+import type { Fragment } from '../../duckdb/row-files.ts';
+import type { Step } from '../../duckdb/steps.ts';
 
 /** The version of the job file and of the blocks. */
 export const FORMAT = 1;
@@ -15,10 +17,6 @@ export const BLOCK_FOLDER = 'blocks';
 
 /** Numbers the first rows of a split, so that each can be traced to its key. */
 export const POSITION: Column = { kind: 'column', id: 1e9, name: 'position', type: 'bigint' };
-/** The column of a mapper's output that says which reducer gets the row. */
-export const REDUCER = 'reducer';
-
-export type Fragment = Readonly<{ sql: string; columns: readonly Column[] }>;
 
 export type MapSpec = Fragment &
   Readonly<{
@@ -36,12 +34,6 @@ export type MapSpec = Fragment &
 
 /** `sql` gives no rows. It stands in when none arrive. */
 export type ShuffleSpec = Fragment & Readonly<{ name: string; source: string; key: readonly Column[] }>;
-
-/** The view from which a step with `groups` reads its input. */
-export const SLICE = 'slice';
-
-/** With `groups`, the step is an aggregate that can take that input a slice of the keys at a time. */
-export type Step = Fragment & Readonly<{ name: string; groups?: Fragment & Readonly<{ key: readonly Column[] }> }>;
 
 /** The same rows by way of relations that are computed and stored in turn. */
 export type Stepwise = Readonly<{ steps: readonly Step[]; sql: string }>;
