@@ -44,14 +44,14 @@ export async function interruptible<T>(work: (run: CommandRun) => Promise<T>): P
   }
 }
 
-/** Does `work` with a library object that has the command's settings, but for `fixed` ones, and closes it afterwards. */
+/** Does `work` with a library object that has the command's settings, once `adjust`ed, and closes it afterwards. */
 export const withRiffle = <T>(
   flags: SettingsFlags,
   work: (riffle: Riffle, run: CommandRun) => Promise<T>,
-  fixed: Settings = {},
+  adjust = (settings: Settings) => settings,
 ) =>
   interruptible(async (run) => {
-    const riffle = new Riffle({ ...(await settingsFrom(flags)), ...fixed }, { oneShot: true });
+    const riffle = new Riffle(adjust(await settingsFrom(flags)), { oneShot: true });
     try {
       return await work(riffle, run);
     } finally {

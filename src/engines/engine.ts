@@ -1,3 +1,4 @@
+import type { Keeper } from '../core/keeper.ts';
 import type { EngineTrace, Progress } from '../core/report.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Workspace } from '../embedded/workspace.ts';
@@ -7,6 +8,8 @@ export type RunContext = Readonly<{
   settings: Settings;
   /** This run's own DuckDB connection and scratch folder. Aborting its signal stops the engine's jobs. */
   workspace: Workspace;
+  /** Shared by the runs that have these settings. */
+  keeper: Keeper;
   /** Whether to capture sample records. */
   trace: boolean;
   progress: (progress: Progress) => void;
@@ -32,7 +35,7 @@ export type Destination = Readonly<{
 
 export interface Engine {
   /** Throws an `EngineError`, whose hint is the command that fixes it, unless the engine can run. */
-  check(settings: Settings): Promise<void>;
+  check(settings: Settings, keeper?: Keeper): Promise<void>;
   /** A fault in the query or data is a `QueryError` or `InputError` with its own cause, whatever process met it. */
   run(query: Query, context: RunContext): Promise<EngineOutput>;
   /** Runs a query whose output names differ, and writes the result whole or not at all, without bringing it here. */

@@ -17,12 +17,12 @@ async function readyEngine(
   run: Run,
   trace: boolean,
 ): Promise<{ engine: Engine; context: RunContext }> {
-  const { settings, workspace } = run;
+  const { settings, workspace, keeper } = run;
   const engine = await loadEngine(name);
-  await engine.check(settings);
+  await engine.check(settings, keeper);
   const progress: Run['progress'] = (event) => run.progress({ engine: name, ...event });
   progress({ message: 'running' });
-  return { engine, context: { settings, workspace, trace, progress } };
+  return { engine, context: { settings, workspace, keeper, trace, progress } };
 }
 
 /** Runs a query on one engine. The relation that it gives may not have been computed yet. */

@@ -1,4 +1,5 @@
 import type { DuckDBInstance } from '@duckdb/node-api';
+import type { Keeper } from '../core/keeper.ts';
 import type { Progress } from '../core/report.ts';
 import type { Settings } from '../core/settings.ts';
 import { Workspace } from '../embedded/workspace.ts';
@@ -9,10 +10,13 @@ export type RunOptions = Readonly<{
   onProgress?: (progress: Progress) => void;
 }>;
 
+type Shared = Readonly<{ settings: Settings; keeper: Keeper }>;
+
 /** One call of the library: its settings, its own workspace, and the means to stop it. */
 export class Run {
   readonly settings: Settings;
   readonly workspace: Workspace;
+  readonly keeper: Keeper;
   readonly progress: (progress: Progress) => void;
   readonly #stopper: AbortController;
   readonly #signal: AbortSignal | undefined;
@@ -20,7 +24,13 @@ export class Run {
   #queue: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
-  private constructor(settings: Settings, workspace: Workspace, stopper: AbortController, options: RunOptions) {
+  private constructor(
+    { settings, keeper }: Shared,
+    workspace: Workspace,
+    stopper: AbortController,
+    options: RunOptions,
+  ) {
+    this.keeper = keeper;
     this.settings = settings;
     this.workspace = workspace;
     this.progress = options.onProgress ?? (() => {});
@@ -30,9 +40,9 @@ export class Run {
     options.signal?.addEventListener('abort', this.#stop);
   }
 
-  static async open(database: DuckDBInstance, settings: Settings, options: RunOptions): Promise<Run> {
+  static async open(database: DuckDBInstance, shared: Shared, options: RunOptions): Promise<Run> {
     const stopper = new AbortController();
-    return new Run(settings, await Workspace.open(database, stopper.signal), stopper, options);
+    return new Run(shared, await Workspace.open(database, stopper.signal), stopper, options);
   }
 
   /** Does `work` after earlier work has ended, because a connection runs one statement at a time. */

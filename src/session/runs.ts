@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBInstance } from '@duckdb/node-api';
 import { InputError } from '../core/errors.ts';
+import { Keeper } from '../core/keeper.ts';
 import type { Settings } from '../core/settings.ts';
 import { writeFailure } from '../core/write-file.ts';
 import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
@@ -17,6 +18,7 @@ type Start = RunOptions & Pick<Settings, 'tables'>;
 /** One DuckDB, opened on first use, and the runs that are open on it. */
 export class Runs {
   readonly #settings: Settings;
+  readonly #keeper = new Keeper();
   readonly #open = new Set<Run>();
   #database: Readonly<{ opening: Promise<DuckDBInstance>; folder: string }> | undefined;
   #closing: Promise<void> | undefined;
@@ -30,7 +32,11 @@ export class Runs {
     return untilTypesSettle(async () => {
       // DuckDB opens on another thread while this one loads the parser.
       const [database] = await Promise.all([this.#opened(), loadParser()]);
-      const run = await Run.open(database, withTables(this.#settings, tables), options);
+      const run = await Run.open(
+        database,
+        { settings: withTables(this.#settings, tables), keeper: this.#keeper },
+        options,
+      );
       this.#open.add(run);
       run.workspace.onClose(() => this.#open.delete(run));
       try {
@@ -60,6 +66,7 @@ export class Runs {
     if (!this.#database) return;
     const database = await this.#database.opening.catch(() => undefined);
     await Promise.allSettled([...this.#open].map((run) => run.close()));
+    await this.#keeper.close();
     database?.closeSync();
     await rm(this.#database.folder, { recursive: true, force: true });
   }

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Keeper } from '../../src/core/keeper.ts';
 import { openDatabase, Workspace } from '../../src/embedded/workspace.ts';
 import { runMapReduce } from '../../src/engines/mapreduce/index.ts';
 import { localSite } from '../../src/engines/mapreduce/local-site.ts';
@@ -87,7 +88,7 @@ describe('with no shared disk, Hadoop feeds the splits', () => {
     onTestFinished(() => workspace.close());
     const query = optimize(await compile(sql, openCatalog(settings, workspace)));
     const site = { ...localSite(settings, workspace.scratchPath()), sharesDisk: false };
-    const context = { settings, workspace, trace: true, progress: () => {} };
+    const context = { settings, workspace, keeper: new Keeper(), trace: true, progress: () => {} };
     const { relation, trace } = await runMapReduce('hadoop', query, context, site);
     expect(await readRows(workspace, fieldsOf(query), relation)).toEqual(await rowsOn(open(settings), 'duckdb', sql));
     return trace;

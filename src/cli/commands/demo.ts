@@ -17,7 +17,13 @@ const SERVICES = ['hadoop', 'spark'] as const;
 /** Tables this small would need no shuffle, which is what the demo is there to show. */
 const SETTINGS = { data: DEMO.data, tables: {}, reducers: 2, splitBytes: 4096, broadcastBytes: 0 };
 
-command.action(({ engine }: EngineFlags) => withRiffle({}, (riffle, run) => showDemo(riffle, engine, run), SETTINGS));
+command.action(({ engine }: EngineFlags) =>
+  withRiffle(
+    {},
+    (riffle, run) => showDemo(riffle, engine, run),
+    (settings) => ({ ...settings, ...SETTINGS }),
+  ),
+);
 
 async function showDemo(riffle: Riffle, engines: EngineFlags['engine'], run: CommandRun): Promise<void> {
   const paint = painterFor(process.stdout);

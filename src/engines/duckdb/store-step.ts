@@ -8,6 +8,8 @@ import { BYTES_PER_CELL, type Groups, SLICE, type Step } from './steps.ts';
 /** The share of the memory that one slice's hash table is meant to take. */
 const SLICE_SHARE = 0.6;
 const PROBED_ROWS = 400_000;
+/** A quarter of DuckDB's own number, so that a thread's rows for all slices stay in the cache. */
+const BUFFERED_ROWS = 2 ** 17;
 
 /** Where steps are stored, and how much memory one may take. */
 export type Storing = Readonly<{ workspace: Workspace; folder: string; memoryBytes: number }>;
@@ -34,6 +36,7 @@ async function slicesOf(groups: Groups, folder: string, { workspace, memoryBytes
   const rows = groups.rows ?? (await workspace.count(`SELECT count(*) FROM (${groups.sql})`));
   const count = slicesFor(rows) > 1 ? slicesFor(await mostGroups(groups, rows, workspace)) : 1;
   if (count <= 1) return [groups.sql];
+  await workspace.rows(`SET SESSION partitioned_write_flush_threshold = ${BUFFERED_ROWS}`);
   // Hashed twice, because these rows may have come to a reducer by the same key's hash.
   const files = await writePartitions(workspace, groups, folder, `(hash(${hashSql(groups.key)}) >> 24) % ${count}`);
   const slices = [...new Set(files.map(({ partition }) => partition))].sort((a, b) => a - b);

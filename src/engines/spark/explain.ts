@@ -29,7 +29,7 @@ export function explainSpark(query: Query, settings: Settings): Explanation['spa
   // A run converts a file with line breaks in its fields. The program must do without the copy.
   const multiLine = scans.filter(({ table }) => table.source.files.some(({ unsplittable }) => unsplittable));
   const reads = new Map(multiLine.map((scan) => [scan, translateScan(scan, { multiLine: 'true' })]));
-  const steps = stepsOf(selectOutputs(translate(query, settings, reads), query), COLLECT);
+  const steps = stepsOf(selectOutputs(translate(query, settings, { given: reads }), query), COLLECT);
   const tuning = propertiesFor(query, settings);
   // The user's other properties are not shown: they may be passwords.
   const tuned = Object.entries(tuning).map(

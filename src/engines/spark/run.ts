@@ -10,12 +10,13 @@ import { collect } from './collect.ts';
 import { RESULT_TOO_LARGE } from './connect/errors.ts';
 import type { Frame } from './connect/frame.ts';
 import type { Message } from './connect/protocol.ts';
-import { SparkSession } from './connect/session.ts';
+import type { SparkSession } from './connect/session.ts';
 import { type Exchange, findExchange } from './exchange.ts';
 import { prepareInputs } from './inputs.ts';
+import { SpareSession } from './spare-session.ts';
 import { COLLECT, stepsOf } from './steps.ts';
 import { selectOutputs, translate } from './translate.ts';
-import { propertiesFor } from './tuning.ts';
+import { fitsOneTask, propertiesFor } from './tuning.ts';
 import { saveOnHdfs, type Write, writeParts } from './write.ts';
 
 /** The driver holds a collected result in memory, so one expected to be larger than this comes as files. */
@@ -26,7 +27,7 @@ const REPORTING = {
   'spark.sql.execution.arrow.maxRecordsPerBatch': '65536',
 };
 
-/** A query that is ready to run in its own session. */
+/** A query that is ready to run in a session that it has to itself. */
 type Job = Readonly<{
   query: Query;
   root: Frame;
@@ -37,21 +38,23 @@ type Job = Readonly<{
 }>;
 
 async function withJob<T>(original: Query, context: RunContext, work: (job: Job) => Promise<T>): Promise<T> {
-  const { settings, workspace, progress } = context;
+  const { settings, workspace, progress, keeper } = context;
   const started = performance.now();
   progress({ engine: 'spark', message: 'Connecting to Spark' });
   const properties = { ...REPORTING, ...propertiesFor(original, settings) };
-  const session = await SparkSession.open(settings, { properties, signal: workspace.signal });
+  const spare = keeper.get(SpareSession);
+  const session = await spare.take(settings, { properties, signal: workspace.signal });
   try {
     const version = context.trace ? await session.version(workspace.signal) : undefined;
     const exchange = await findExchange(session, settings, workspace);
     const startupMs = Math.round(performance.now() - started);
     progress({ engine: 'spark', message: 'Running on Spark' });
     const { query, uploads, staged } = await prepareInputs(original, session, exchange, workspace);
-    const root = translate(query, settings, uploads);
+    // A report is there to show the shuffles.
+    const inOneTask = !context.trace && fitsOneTask(query.plan, settings);
+    const root = translate(query, settings, { given: uploads, inOneTask });
     const result = await work({ query, root, session, exchange, context, trace: { version, startupMs, staged } });
-    const closing = session.close();
-    workspace.onClose(() => closing);
+    spare.keep(session);
     return result;
   } catch (error) {
     await session.close();

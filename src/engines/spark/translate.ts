@@ -20,19 +20,25 @@ const MAX_LIMIT = 2 ** 31 - 1;
 const sql = (expr: Expr) => exprSql(expr, 'spark');
 const as = (text: string, column: Column) => (text === aliasOf(column) ? text : `${text} AS ${aliasOf(column)}`);
 
-/**
- * Builds the DataFrame of a query's root, with columns named by `aliasOf`.
- * `given` stands in for the scans that are not read in the usual way.
- */
-export function translate({ plan }: Query, settings: Settings, given: ReadonlyMap<Plan, Frame> = new Map()): Frame {
+export type Translating = Readonly<{
+  /** Stands in for the scans that are not read in the usual way. */
+  given?: ReadonlyMap<Plan, Frame>;
+  /** Whether each table is read as one partition. */
+  inOneTask?: boolean;
+}>;
+
+/** Builds the DataFrame of a query's root, with columns named by `aliasOf`. */
+export function translate({ plan }: Query, settings: Settings, { given, inOneTask }: Translating = {}): Frame {
   const frames = new Map(given);
-  const shuffles = earlyShuffles(plan);
+  const shuffles = inOneTask ? undefined : earlyShuffles(plan);
+  // What is in one partition need not be gathered for a sort.
+  const tuning = inOneTask ? { ...settings, reducers: 1 } : settings;
   const frameOf = (node: Plan): Frame => {
-    const keys = shuffles.get(node)?.map(aliasOf);
+    const keys = shuffles?.get(node)?.map(aliasOf);
     const inputOf = keys ? (input: Plan) => frameOf(input).repartition(keys) : frameOf;
-    const frame = frames.get(node) ?? translateNode(node, inputOf, settings);
+    const frame = frames.get(node) ?? translateNode(node, inputOf, tuning);
     frames.set(node, frame);
-    return frame;
+    return inOneTask && node.kind === 'scan' ? frame.coalesce() : frame;
   };
   const root = frameOf(plan);
   if (root.depth <= MAX_STEPS) return root;

@@ -21,14 +21,19 @@ const inputBytes = (plan: Plan) => scansOf(plan).reduce((sum, { table }) => sum 
 const multiplies = (plan: Plan) =>
   nodesOf(plan).some((node) => node.kind === 'explode' || (node.kind === 'join' && node.keys.length === 0));
 
+const isSmall = (plan: Plan) => Math.max(inputBytes(plan), estimate(plan).bytes) < SMALL_INPUT;
+
+/** Whether one task is quicker than any shuffle, and the user has asked for none. */
+export const fitsOneTask = (plan: Plan, { reducers, splitBytes }: Settings) =>
+  reducers === undefined && splitBytes === undefined && isSmall(plan) && !multiplies(plan);
+
 /** The session settings that fit a query's input. */
 export function propertiesFor({ plan }: Query, { reducers, splitBytes, broadcastBytes }: Settings): Properties {
   const bytes = inputBytes(plan);
-  const isSmall = Math.max(bytes, estimate(plan).bytes) < SMALL_INPUT;
   const fitting = Math.min(Math.max(Math.ceil(bytes / BYTES_PER_PARTITION), PARTITIONS.min), PARTITIONS.max);
   const properties = {
-    'spark.sql.shuffle.partitions': reducers ?? (isSmall ? 1 : fitting),
-    'spark.sql.adaptive.enabled': !isSmall,
+    'spark.sql.shuffle.partitions': reducers ?? (isSmall(plan) ? 1 : fitting),
+    'spark.sql.adaptive.enabled': !isSmall(plan),
     'spark.sql.adaptive.coalescePartitions.enabled': reducers === undefined,
     // Joins by hashing instead of sorting, once the shuffle has shown that every partition of a side is small.
     'spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold': 64 * MIB,

@@ -156,6 +156,11 @@ export class Frame {
     return this.#step('repartition', { repartitionByExpression }, pythonList(keys));
   }
 
+  /** Has one task read all partitions, so that no later step needs a shuffle. */
+  coalesce(): Frame {
+    return this.#step('coalesce', { repartition: { input: this.relation, numPartitions: 1, shuffle: false } }, '1');
+  }
+
   /** Shuffles all rows into one partition, and sorts them there. */
   gather(keys: readonly Ordering[]): Frame {
     const frame = this.#step(

@@ -29,6 +29,7 @@ export class SparkSession {
   readonly #hint: string;
   readonly #patienceMs: number;
   #serverSideId: string | undefined;
+  #holdsUploads = false;
   #releasingOriginal: Promise<unknown> | undefined;
   /** Set once the server has stopped answering. */
   #lost: EngineError | undefined;
@@ -48,7 +49,7 @@ export class SparkSession {
   static async open(settings: Settings, { properties, signal, patienceMs = PATIENCE_MS }: SessionOptions = {}) {
     const session = new SparkSession(settings, patienceMs);
     try {
-      await session.#set({ ...SHARED_CLASS_LOADER, ...properties, ...settings.spark?.properties, ...MEANING }, signal);
+      session.#serverSideId = await session.#set(settings, properties, signal);
       await session.#replaceByClone();
       return session;
     } catch (error) {
@@ -63,6 +64,17 @@ export class SparkSession {
     await session.#call('ReleaseSession', {}).finally(() => session.#channel.close());
   }
 
+  /** Readies the session for another run. False if the server has lost it, or does not answer. */
+  async renew(settings: Settings, { properties, signal }: SessionOptions): Promise<boolean> {
+    const isSame = (id?: string) => id === this.#serverSideId;
+    return this.#set(settings, properties, signal).then(isSame, () => false);
+  }
+
+  /** Whether the server keeps data for this session. */
+  get holdsUploads(): boolean {
+    return this.#holdsUploads;
+  }
+
   async get(key: string, signal?: AbortSignal): Promise<string | undefined> {
     return (await this.#call('Config', { operation: { getOption: { keys: [key] } } }, signal)).pairs?.[0]?.value;
   }
@@ -75,6 +87,7 @@ export class SparkSession {
   async upload(data: Uint8Array, signal?: AbortSignal): Promise<string> {
     const hash = createHash('sha256').update(data).digest('hex');
     const artifacts = [{ name: `cache/${hash}`, data: { data, crc: crc32(data) } }];
+    this.#holdsUploads = true;
     await this.#call('AddArtifacts', { batch: { artifacts } }, signal, UPLOAD_MS);
     return hash;
   }
@@ -114,9 +127,11 @@ export class SparkSession {
     this.#channel.close();
   }
 
-  async #set(properties: Properties, signal?: AbortSignal): Promise<void> {
-    const pairs = Object.entries(properties).map(([key, value]) => ({ key, value }));
-    this.#serverSideId = (await this.#call('Config', { operation: { set: { pairs } } }, signal)).serverSideSessionId;
+  /** Gives the server's own id of the session. */
+  async #set({ spark }: Settings, properties?: Properties, signal?: AbortSignal): Promise<string | undefined> {
+    const all = { ...SHARED_CLASS_LOADER, ...properties, ...spark?.properties, ...MEANING };
+    const pairs = Object.entries(all).map(([key, value]) => ({ key, value }));
+    return (await this.#call('Config', { operation: { set: { pairs } } }, signal)).serverSideSessionId;
   }
 
   /** Spark reads `SHARED_CLASS_LOADER` only when it makes a session. Servers before 4.1 cannot clone one. */
