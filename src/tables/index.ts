@@ -8,3 +8,4 @@ export { convertedSql, deferrableColumns, leadingLines, type Split, scanSql, spl
 export { type SparkRead, sparkReads } from './spark-reads.ts';
 export { type Reader, stageFor, stageQuery } from './stage.ts';
 export { DELIMITERS } from './text/dialect.ts';
+export { quotesMeanNull } from './values/fit.ts';

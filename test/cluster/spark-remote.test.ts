@@ -114,6 +114,17 @@ test('Spark writes a result on HDFS itself', async () => {
   ]);
 });
 
+test.each([
+  "VALUES ('a', 1), (NULL, NULL), (' ', NULL) AS t(x, n) ORDER BY x",
+  "VALUES ('x', 'y'), ('a', 'b') AS t(x, y) ORDER BY x",
+  "VALUES (' '), ('a;b'), ('x') AS t(x) ORDER BY x",
+])('rows that look blank or like the header read back from what Spark writes: %s', async (from) => {
+  const [sql, path] = [`SELECT * FROM ${from}`, `${root}/back/result.csv`];
+  await riffleWith({ spark }).write(sql, path, { engine: 'spark' });
+  const read = await rowsOn('duckdb', riffleWith({ tables: { t: { path } } }), 'SELECT * FROM t');
+  expect(read).toEqual(await rowsOn('duckdb', riffleWith(), sql));
+});
+
 test.each(['csv', 'tsv'])('a lone column written as %s keeps its NULL', async (format) => {
   const sql = String.raw`SELECT x FROM VALUES ('a\tb'), (NULL), (''), ('c,d\n') AS t(x) ORDER BY x DESC NULLS FIRST`;
   const [path, local] = [`${root}/lone.${format}`, join(folderWith(), `lone.${format}`)];

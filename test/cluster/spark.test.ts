@@ -1,5 +1,8 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { collect, Frame, SparkSession } from '../../src/engines/spark/client.ts';
+import { SpareSession } from '../../src/engines/spark/spare-session.ts';
 import { Services } from '../../src/services/index.ts';
 import { folderWith, gateway, openWorkspace, riffleWith, rowsOn } from '../spark/support.ts';
 
@@ -34,7 +37,33 @@ describe.each([{}, { reducers: 3, splitBytes: 1000, broadcastBytes: 0 }])('with 
     const { report } = await riffle.compare(sql, { engines: ['duckdb', 'spark'] });
     expect(report.runs.spark.error).toBeUndefined();
     expect(report.verdict).toEqual({ status: 'agree' });
+    const untraced = await riffle.report(sql, { engines: ['duckdb', 'spark'], trace: false });
+    expect(untraced.verdict).toEqual({ status: 'agree' });
   });
+});
+
+test('a later run has the same session, and sees the files as they are now', async () => {
+  const { port, calls } = await gateway(15002);
+  const data = folderWith(FILES);
+  const riffle = riffleWith({ data, spark: { remote: `sc://127.0.0.1:${port}` } });
+  const count = () => rowsOn('spark', riffle, 'SELECT count(*) FROM people');
+  expect(await count()).toEqual([[4]]);
+  appendFileSync(join(data, 'people.csv'), '10,Kim\n');
+  expect(await count()).toEqual([[5]]);
+  expect(calls.filter((name) => name === 'CloneSession')).toHaveLength(1);
+  expect(await Promise.all([count(), count(), count()])).toEqual([[[5]], [[5]], [[5]]]);
+});
+
+test('a kept session that the server has lost is replaced', async () => {
+  const spare = new SpareSession();
+  onTestFinished(() => spare.close());
+  const lost = await spare.take({}, {});
+  await lost.close();
+  spare.keep(lost);
+  const session = await spare.take({}, {});
+  spare.keep(session);
+  expect(session).not.toBe(lost);
+  expect(await session.get('spark.sql.session.timeZone')).toBe('UTC');
 });
 
 test("the report has Spark's own version and row counts, and the session is released", async () => {

@@ -6,6 +6,7 @@ import { aliasOf, type Column } from '../../plan/expr.ts';
 import type { Query } from '../../plan/plan.ts';
 import { orderOf } from '../../plan/walk.ts';
 import { Hdfs } from '../../services/hdfs.ts';
+import { DELIMITERS, quotesMeanNull } from '../../tables/index.ts';
 import type { Destination } from '../engine.ts';
 import { Frame, python, pythonOptions } from './connect/frame.ts';
 import type { Properties } from './connect/properties.ts';
@@ -38,17 +39,28 @@ export function writeParts(root: Frame, { outputs }: Query, folder: string): Wri
 const forText = (column: Column) =>
   `CAST(${aliasOf(column)} AS ${column.type.replace(/void|date|timestamp|decimal\(.*\)/, 'string')})`;
 
-/** NULL is an empty field, so an empty string is quoted. */
-function fieldSql(column: Column, delimiter: string): string {
+/** NULL is an empty field, so an empty string is quoted. So is text that would be read as a blank row or a header. */
+function fieldSql({ name, column }: Query['outputs'][number], delimiters: readonly string[]): string {
   const text = isArray(column.type) ? `to_json(${forText(column)})` : `CAST(${aliasOf(column)} AS string)`;
-  const needsQuotes = `${text} RLIKE ${sparkString(`\\A\\z|["\\r\\n${delimiter}]`)}`;
+  const needsQuotes = [
+    `${text} = ${sparkString(name)}`,
+    `${text} RLIKE ${sparkString('\\A[\\x00- ]*\\z|["\\r\\n]')}`,
+    ...delimiters.map((delimiter) => `contains(${text}, ${sparkString(delimiter)})`),
+  ].join(' OR ');
   return `CASE WHEN ${needsQuotes} THEN concat('"', replace(${text}, '"', '""'), '"') ELSE coalesce(${text}, '') END`;
+}
+
+function fieldsSql({ outputs }: Query, delimiter: string): string[] {
+  const fields = outputs.map((output) => fieldSql(output, outputs.length === 1 ? DELIMITERS : [delimiter]));
+  const at = outputs.findIndex(({ column }) => quotesMeanNull(column.type));
+  const isBlank = outputs.map(({ column }) => `${aliasOf(column)} IS NULL`).join(' AND ');
+  return at < 0 ? fields : fields.with(at, `CASE WHEN ${isBlank} THEN '""' ELSE ${fields[at]} END`);
 }
 
 /** Spark's CSV writer leaves out a row whose only value is NULL, so we make the lines ourselves. */
 function delimitedLines(root: Frame, query: Query, { format, encoding }: Destination): Frame {
   const delimiter = format === 'csv' ? ',' : '\t';
-  const fields = query.outputs.map(({ column }) => fieldSql(column, delimiter));
+  const fields = fieldsSql(query, delimiter);
   const order = orderOf(query).map(orderingOf);
   const keys = [...new Set(order.map(({ name }) => name))];
   const rows = root.select([

@@ -1,8 +1,8 @@
 // Writes CSV and TSV so that Riffle, which guesses at delimiters, headers and blank rows, reads the same rows back.
 import { duckdbString } from '../../core/quote.ts';
-import { type Field, isArray } from '../../core/types.ts';
+import type { Field } from '../../core/types.ts';
 import { textSql } from '../../embedded/values.ts';
-import { DELIMITERS } from '../../tables/index.ts';
+import { DELIMITERS, quotesMeanNull } from '../../tables/index.ts';
 import type { Encoding, FormatOptions } from './formats.ts';
 
 export const RAW_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
@@ -45,7 +45,7 @@ const isSpaces = (text: string) => `${text} < '!' AND regexp_full_match(${text},
 
 /** Bare delimiters are a blank row, so a row of NULLs gets a `""` where that too means NULL. */
 function withoutBlankRows(cells: readonly string[], columns: readonly Field[], delimiter: string): readonly string[] {
-  const at = columns.findIndex(({ type }) => type !== 'string' && type !== 'void' && !isArray(type));
+  const at = columns.findIndex(({ type }) => quotesMeanNull(type));
   if (at < 0) return cells;
   const isBlank = columns.map(({ type }, i) =>
     type === 'string' && delimiter === '\t' ? `(c${i} IS NULL OR ${isSpaces(`c${i}`)})` : `c${i} IS NULL`,

@@ -1,10 +1,13 @@
-import { digitsOf, isDecimal, isFloating, isInteger, isNumeric, type SqlType } from '../../core/types.ts';
+import { digitsOf, isArray, isDecimal, isFloating, isInteger, isNumeric, type SqlType } from '../../core/types.ts';
 import type { FieldReading } from '../../plan/table-source.ts';
 import { dateSpelling } from './datetimes.ts';
 import { holds, INTEGER_BITS, isNotFinite, parseNumber } from './numbers.ts';
 
 export const TRUE_WORDS = ['true', 't', 'yes', 'y', '1'];
 export const FALSE_WORDS = ['false', 'f', 'no', 'n', '0'];
+
+/** Whether `""` in a column of this type is read as NULL. Files hold arrays and bare NULLs as text. */
+export const quotesMeanNull = (type: SqlType) => type !== 'string' && type !== 'void' && !isArray(type);
 
 /** A value of any type but string, without the spaces around it. If nothing is left, the value is NULL. */
 export function trimSpaces(text: string): string {
