@@ -5,6 +5,7 @@ import { decorrelate } from './rules/decorrelate.ts';
 import { dropPlainProject } from './rules/drop-plain-project.ts';
 import { extractJoinKeys } from './rules/extract-join-keys.ts';
 import { mergeProjects } from './rules/merge-projects.ts';
+import { narrowAggregate } from './rules/narrow-aggregate.ts';
 import { orderJoins } from './rules/order-joins.ts';
 import { pruneColumns } from './rules/prune-columns.ts';
 import { pushFilters } from './rules/push-filters.ts';
@@ -29,6 +30,7 @@ const RULES: readonly Rule[] = [
   pushFilters,
   atEachNode(pushSemiJoin),
   orderJoins,
+  atEachNode(narrowAggregate),
   atEachNode(extractJoinKeys),
   atEachNode(mergeProjects),
 ];

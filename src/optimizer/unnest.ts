@@ -14,7 +14,7 @@ import {
   substitute,
 } from '../plan/expr.ts';
 import type { Aggregate, Filter, Join, Plan, ProjectItem, Sort } from '../plan/plan.ts';
-import { freeColumns, madeBy, nodesOf, outputOf, renameColumns } from '../plan/walk.ts';
+import { copyOf, freeColumns, outputOf, renameColumns } from '../plan/walk.ts';
 import { equalityBetween, equals } from './predicates.ts';
 
 export type Correlation = Readonly<{
@@ -110,14 +110,10 @@ export const unnestGroups = (aggregate: Aggregate, correlation: Correlation) =>
 
 /** The distinct values of some outer columns, from a copy of the outer query. */
 function domain(columns: readonly Column[], { source, newColumn }: Correlation): Unnested {
-  const copies = new Map(
-    nodesOf(source)
-      .flatMap(madeBy)
-      .map(({ id, name, type }) => [id, newColumn(name, type)]),
-  );
-  const keys = columns.map(({ id }) => copies.get(id) as Column);
+  const copy = copyOf(source, newColumn);
+  const keys = columns.map(copy.columnFor);
   return {
-    plan: { kind: 'aggregate', input: renameColumns(source, copies), keys, measures: [] },
+    plan: { kind: 'aggregate', input: copy.plan, keys, measures: [] },
     carriers: keys.map((column) => ({ column, nullable: true })),
   };
 }

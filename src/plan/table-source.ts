@@ -17,12 +17,16 @@ export type FieldReading = Readonly<{
   inferred?: boolean;
   /** Every value seen is spelled so that a bare CAST reads it. */
   plain?: boolean;
+  /** In JSON, no value was seen in quotes. */
+  bare?: boolean;
   /** No value was seen, so the type is string only for want of a better one. */
   unseen?: boolean;
   /** No NULL was seen. */
   dense?: boolean;
   /** About how many different values there are, if few enough for a sample to tell. */
   distinct?: number;
+  /** No value was seen twice. */
+  unique?: boolean;
   decimalComma?: boolean;
   /** Numbers have thousands separators. */
   grouped?: boolean;

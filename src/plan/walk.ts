@@ -47,6 +47,9 @@ export const nodesOf = (plan: Plan): Plan[] => [plan, ...inputsOf(plan).flatMap(
 
 export const scansOf = (plan: Plan) => nodesOf(plan).filter((node): node is Scan => node.kind === 'scan');
 
+/** The size as text of the tables that a plan reads. */
+export const inputBytes = (plan: Plan) => scansOf(plan).reduce((sum, { table }) => sum + table.bytes, 0);
+
 const columnsOf = (items: readonly Readonly<{ column: Column }>[]) => items.map(({ column }) => column);
 
 export function outputOf(plan: Plan): readonly Column[] {
@@ -161,4 +164,17 @@ export function renameColumns<Node extends Plan>(plan: Node, byId: ReadonlyMap<n
     );
   };
   return rename(plan) as Node;
+}
+
+/** The input's column that a projection passes on as `column`. Other nodes keep their columns' ids. */
+export function originOf(plan: Plan, column: Column): Column | undefined {
+  const expr = plan.kind === 'project' ? plan.items.find((item) => item.column.id === column.id)?.expr : column;
+  return expr?.kind === 'column' ? expr : undefined;
+}
+
+/** The same plan with new ids for all the columns that it makes, so that both may stand in one query. */
+export function copyOf(plan: Plan, newColumn: NewColumn) {
+  const made = uniqueColumns(nodesOf(plan).flatMap(madeBy));
+  const copies = new Map(made.map(({ id, name, type }) => [id, newColumn(name, type)]));
+  return { plan: renameColumns(plan, copies), columnFor: (column: Column) => copies.get(column.id) ?? column };
 }

@@ -1,5 +1,5 @@
 import type { Query } from '../plan/plan.ts';
-import { inputBytesOf } from './planning.ts';
+import { inputBytes } from '../plan/walk.ts';
 import type { Run } from './run.ts';
 
 /** Less input than this is done before anyone would look. */
@@ -8,7 +8,7 @@ const INTERVAL_MS = 250;
 
 /** Reports how far DuckDB is with a large query, until the returned function is called or the run is closed. */
 export async function watchDuckDb(query: Query, { workspace, progress }: Run): Promise<() => void> {
-  if (inputBytesOf(query) < LARGE_BYTES) return () => {};
+  if (inputBytes(query.plan) < LARGE_BYTES) return () => {};
   await workspace.rows('SET enable_progress_bar_print = false; SET enable_progress_bar = true');
   const timer = setInterval(() => {
     const { percentage } = workspace.connection.progress;

@@ -33,7 +33,6 @@ export async function prepare(planned: Query, { settings, workspace }: Run, colu
 }
 
 export const tablesOf = ({ plan }: Query) => scansOf(plan).map(({ table }) => table);
-export const inputBytesOf = (query: Query) => tablesOf(query).reduce((total, { bytes }) => total + bytes, 0);
 
 const MAX_REVISIONS = 32;
 

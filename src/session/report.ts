@@ -1,9 +1,10 @@
 import type { Report } from '../core/report.ts';
 import type { EngineName } from '../core/settings.ts';
+import { inputBytes } from '../plan/walk.ts';
 import { compareEngines, timed } from './compare.ts';
 import { runOn } from './execute.ts';
 import { readOnlyPage, readPage } from './output/rows.ts';
-import { inputBytesOf, type Prepared } from './planning.ts';
+import type { Prepared } from './planning.ts';
 import type { Run } from './run.ts';
 import { unopposed } from './verdict/index.ts';
 
@@ -27,7 +28,7 @@ export async function quickReport(
   { prepared, engines, maxRows, trace, ...left }: Contest,
   run: Run,
 ): Promise<Report | undefined> {
-  if (engines.some((engine) => engine !== 'duckdb') || inputBytesOf(prepared.query) > SMALL_BYTES) return undefined;
+  if (engines.some((engine) => engine !== 'duckdb') || inputBytes(prepared.query.plan) > SMALL_BYTES) return undefined;
   const output = await runOn('duckdb', prepared, run, trace);
   const result = await readOnlyPage(run.workspace, prepared.columns, output.relation, maxRows).catch(prepared.fail);
   if (!result) return undefined;

@@ -25,9 +25,10 @@ export function columnsOf({ columns, source }: Table): DescribedColumn[] {
   return columns.map(({ name, type }, i) => ({ name, type, reading: source.fields?.[i] ?? asStored(name) }));
 }
 
-export function distinctValuesOf({ table, columns }: Scan, { id }: Column): number | undefined {
+/** How a column is read, if it is one of the scan's and from a user's file. */
+export function readingOf({ table, columns }: Scan, { id }: Column): FieldReading | undefined {
   const scanned = columns.find(({ column }) => column.id === id);
-  return scanned && table.source.fields?.[scanned.field]?.distinct;
+  return scanned && table.source.fields?.[scanned.field];
 }
 
 export const withFiles = (table: Table, files: readonly TableFile[]): Table => ({

@@ -1,6 +1,6 @@
 export { cacheUsage, clearCache } from './cache-folder.ts';
 export { openCatalog } from './catalog.ts';
-export { distinctValuesOf, scanOfAll } from './description.ts';
+export { readingOf, scanOfAll } from './description.ts';
 export { checkAgainstTables, checkDestination, checkDistinct } from './destination.ts';
 export { explainError, mayBeRevised, TableRevised } from './explain-error.ts';
 export { type PrepareOptions, prepareScans } from './prepare.ts';

@@ -8,13 +8,14 @@ import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumns
 import { SPARK } from './sql/syntax.ts';
 import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
 
-/** `spark.read.format(format).schema(schema).options(options).load(paths).filter(where).selectExpr(select)`. */
+/** `spark.read.format(format).schema(schema).options(options).load(paths).filter(where).selectExpr(cut).selectExpr(select)`. */
 export type SparkRead = Readonly<{
   format: 'csv' | 'json' | 'parquet' | 'text';
   paths: readonly string[];
   schema?: string;
   options: Readonly<Record<string, string>>;
   where?: string;
+  cut?: string;
   select: readonly string[];
 }>;
 
@@ -30,42 +31,47 @@ export function sparkReads(scan: Scan): SparkRead[] {
     ...readerOf(scan, files[0]),
     paths: files.map(({ path }) => (isHdfs(path) ? path : `file:${path}`).replace(/[\\*?[\]{}]/g, '\\$&')),
     where: isCutByHand(files[0].csv) ? isRow(files[0].csv) : rowCondition(scan, files[0], SPARK),
+    cut: isCutByHand(files[0].csv) ? splitSql(scan, files[0].csv) : undefined,
     select: columns.map((column) => `${valueSql(scan, files[0], column)} AS ${aliasOf(column.column)}`),
   }));
 }
 
-/** Each field is found from the start of its line, so past this many, Spark's CSV parser is the faster. */
-const MAX_WIDTH_CUT_BY_HAND = 6;
-
+/** Cutting a line with string functions is about twice as fast as Spark's CSV parser. */
 function isCutByHand(csv: CsvLayout | undefined): csv is CsvLayout & { regular: 'unquoted' } {
-  return csv?.regular === 'unquoted' && csv.width === csv.usedWidth && csv.width <= MAX_WIDTH_CUT_BY_HAND;
+  return csv?.regular === 'unquoted' && csv.width === csv.usedWidth;
+}
+
+/** The fields up to the last one that is read. Spark would copy a deterministic split into every filter above it. */
+function splitSql({ columns }: Scan, { delimiter, positions }: CsvLayout): string {
+  const last = Math.max(0, ...columns.flatMap(({ field }) => positions[field] ?? []));
+  const split = `split(value, ${SPARK.string(delimiter.replace(/[^\w\s]/, '\\$&'))}, ${last + 2})`;
+  return `if(spark_partition_id() >= 0, ${split}, NULL) AS fields`;
 }
 
 const isRow = ({ header }: CsvLayout) => `value <> ''${header ? ` AND value <> ${SPARK.string(header)}` : ''}`;
-
-function cutField({ delimiter, width }: CsvLayout, position: number): string {
-  const upTo = (text: string, count: number) => `substring_index(${text}, ${SPARK.string(delimiter)}, ${count})`;
-  const fromEnd = width - position;
-  if (position === 0 || fromEnd === 1) return upTo('value', position === 0 ? 1 : -1);
-  return position < fromEnd ? upTo(upTo('value', position + 1), -1) : upTo(upTo('value', -fromEnd), 1);
-}
 
 function storedText({ csv }: TableFile, { type, reading, field }: ReadColumn): string {
   if (!csv) return sparkName(reading.key);
   if (!isCutByHand(csv)) return csvText(csv, field, SPARK);
   // For other types, an empty text is NULL anyway.
-  return csvText(csv, field, SPARK, (at) =>
-    type === 'string' ? `nullif(${cutField(csv, at)}, '')` : cutField(csv, at),
-  );
+  return csvText(csv, field, SPARK, (at) => (type === 'string' ? `nullif(fields[${at}], '')` : `fields[${at}]`));
 }
 
-function readerOf(scan: Scan, { format, csv, checked }: TableFile): Pick<SparkRead, 'format' | 'schema' | 'options'> {
+/** Spark's JSON reader takes nothing but an integer for these types, and is slow to give a number as text. */
+const isReadAsNumber = ({ format, checked }: TableFile, { type, reading }: ReadColumn) =>
+  format === 'jsonl' && !checked && reading.bare && reading.plain && (type === 'int' || type === 'bigint');
+
+function readerOf(scan: Scan, file: TableFile): Pick<SparkRead, 'format' | 'schema' | 'options'> {
+  const { format, csv, checked } = file;
   const strings = (names: readonly string[]) => names.map((name) => `${name} string`).join(', ');
   if (format === 'parquet') return { format, options: {} };
   if (isCutByHand(csv)) return { format: 'text', options: {} };
   if (csv) return { format: 'csv', schema: strings(fieldNames(csv)), options: csvOptions(csv, checked) };
   const options = { mode: 'FAILFAST', allowSingleQuotes: 'false' };
-  return { format: 'json', schema: strings(jsonKeys(scan).map(sparkName)), options };
+  const numbers = readColumnsOf(scan).filter((column) => isReadAsNumber(file, column));
+  const typeOf = (key: string) => numbers.find(({ reading }) => reading.key === key)?.type ?? 'string';
+  const fields = jsonKeys(scan).map((key) => `${sparkName(key)} ${typeOf(key)}`);
+  return { format: 'json', schema: fields.join(', '), options };
 }
 
 function csvOptions({ delimiter, quote, leadingLines, regular }: CsvLayout, checked = false): Record<string, string> {
@@ -82,7 +88,8 @@ function csvOptions({ delimiter, quote, leadingLines, regular }: CsvLayout, chec
   };
 }
 
-function valueSql({ table }: Scan, file: TableFile, column: ReadColumn): string {
+function valueSql({ table }: Scan, file: TableFile, given: ReadColumn): string {
+  const column = isReadAsNumber(file, given) ? { ...given, reading: { ...given.reading, typed: true } } : given;
   const { type, reading } = column;
   if (reading.partition) {
     const text = file.partition?.[reading.key] ?? null;

@@ -2,7 +2,7 @@ import { estimate, splitAggregate } from '../../optimizer/index.ts';
 import { type Column, isAmong } from '../../plan/expr.ts';
 import type { Aggregate, Plan } from '../../plan/plan.ts';
 import { columnMakerAfter, nodesOf, scansOf, transformUp, usesOf } from '../../plan/walk.ts';
-import { deferrableColumns, distinctValuesOf } from '../../tables/index.ts';
+import { deferrableColumns, readingOf } from '../../tables/index.ts';
 
 /** The groups are grouped again, which must cost little. */
 const LEAST_ROWS_PER_GROUP = 50;
@@ -30,7 +30,7 @@ function gains(aggregate: Aggregate): boolean {
   const { rows } = estimate(input);
   if (rows < LEAST_ROWS) return false;
   const scans = scansOf(input);
-  const valuesOf = (key: Column) => Math.min(...scans.map((scan) => distinctValuesOf(scan, key) ?? Infinity));
+  const valuesOf = (key: Column) => Math.min(...scans.map((scan) => readingOf(scan, key)?.distinct ?? Infinity));
   const groups = keys.reduce((product, key) => product * valuesOf(key), 1);
   const used = [{ ...aggregate, keys: [] }, ...nodesOf(input)].flatMap(usesOf);
   const isUnused = (column: Column) => isAmong(column, keys) && !isAmong(column, used);

@@ -95,7 +95,8 @@ function unionAll(frames: readonly Frame[]): Frame {
 export function translateScan(scan: Scan, csvOptions: Properties = {}): Frame {
   const reads = sparkReads(scan).map((read) => {
     const frame = Frame.read(read.format === 'csv' ? { ...read, options: { ...read.options, ...csvOptions } } : read);
-    return (read.where ? frame.filter(read.where) : frame).select(read.select);
+    const rows = read.where ? frame.filter(read.where) : frame;
+    return (read.cut ? rows.select([read.cut]) : rows).select(read.select);
   });
   return reads.length > 0 ? unionAll(reads) : noRows(outputOf(scan));
 }

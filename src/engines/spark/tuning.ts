@@ -2,8 +2,9 @@ import type { Settings } from '../../core/settings.ts';
 import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
 import type { Column } from '../../plan/expr.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
-import { nodesOf, scansOf } from '../../plan/walk.ts';
+import { inputBytes, nodesOf } from '../../plan/walk.ts';
 import type { Properties } from './connect/properties.ts';
+import { fansOut } from './fan-out.ts';
 
 const MIB = 2 ** 20;
 /** Below this much input, scheduling tasks takes longer than running them. */
@@ -15,11 +16,11 @@ const BROADCAST_BYTES = 16 * MIB;
 const BROADCAST_RISK = 256 * MIB;
 const ONE_TASK_SORT_ROWS = 500_000;
 
-const inputBytes = (plan: Plan) => scansOf(plan).reduce((sum, { table }) => sum + table.bytes, 0);
-
 /** Whether a plan can put out many more rows than it reads. */
 const multiplies = (plan: Plan) =>
-  nodesOf(plan).some((node) => node.kind === 'explode' || (node.kind === 'join' && node.keys.length === 0));
+  nodesOf(plan).some(
+    (node) => node.kind === 'explode' || (node.kind === 'join' && node.keys.length === 0 && fansOut(node)),
+  );
 
 const isSmall = (plan: Plan) => Math.max(inputBytes(plan), estimate(plan).bytes) < SMALL_INPUT;
 
@@ -45,8 +46,8 @@ export function propertiesFor({ plan }: Query, { reducers, splitBytes, broadcast
 
 /** Spark sizes a text table without regard to its filters, so it shuffles sides that we know to be small. */
 export function shouldBroadcast(side: Plan, { broadcastBytes = BROADCAST_BYTES }: Settings): boolean {
-  const hasJoin = nodesOf(side).some(({ kind }) => kind === 'join');
-  const isBounded = !hasJoin && !multiplies(side) && inputBytes(side) <= Math.max(broadcastBytes, BROADCAST_RISK);
+  const mayGrow = nodesOf(side).some((node) => node.kind === 'explode' || (node.kind === 'join' && fansOut(node)));
+  const isBounded = !mayGrow && inputBytes(side) <= Math.max(broadcastBytes, BROADCAST_RISK);
   return broadcastBytes > 0 && isBounded && estimate(side).bytes <= broadcastBytes;
 }
 

@@ -185,7 +185,10 @@ class Survey {
       if (!json) return column;
       const notForSpark =
         json.hasReprinted && column.type === 'string' ? `JSON values in column ${column.name}` : undefined;
-      return { ...column, reading: { ...column.reading, key: json.key ?? column.reading.key, notForSpark } };
+      return {
+        ...column,
+        reading: { ...column.reading, key: json.key ?? column.reading.key, bare: !json.hasText, notForSpark },
+      };
     });
   }
 }

@@ -172,6 +172,7 @@ export class ColumnProfile {
       plain,
       dense: !this.#hasNull,
       distinct: this.#variety.distinct,
+      unique: this.#variety.isUnique,
       unseen: !declared && !this.#hasValue && !this.#isText,
     };
     const isChanged = this.#hasUnusual || (spelling.decimalComma && !this.#options.decimalSeparator);

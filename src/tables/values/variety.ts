@@ -6,14 +6,20 @@ const LEAST_RECURRING = 4;
 export class Variety {
   readonly #counts = new Map<string, number>();
   #seen = 0;
+  #isUnique = true;
   #last: string | undefined;
 
   add(value: string): void {
+    this.#isUnique &&= !this.#counts.has(value);
     // A run of equal values says only that the file is sorted.
     if (value === this.#last || this.#seen >= MOST_SEEN) return;
     this.#last = value;
     this.#seen++;
     this.#counts.set(value, (this.#counts.get(value) ?? 0) + 1);
+  }
+
+  get isUnique(): boolean {
+    return this.#isUnique;
   }
 
   /** Chao's estimate. Undefined if the values are too many to tell. */
