@@ -3,6 +3,7 @@ import { statSync, utimesSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isHdfs } from '../core/addresses.ts';
+import { FAST_ENCODINGS } from '../embedded/parquet.ts';
 import type { Workspace } from '../embedded/workspace.ts';
 import type { Scan } from '../plan/plan.ts';
 import { cacheFolder, makeRoom } from './cache-folder.ts';
@@ -13,7 +14,7 @@ import { remember } from './memory.ts';
 import { stageFor } from './stage.ts';
 
 /** Raise it whenever the same file and options could give other rows. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 /** Below this size, text is read as quickly as a copy. */
 const MIN_BYTES = 2 ** 16;
 
@@ -68,7 +69,7 @@ async function makeCopy(scan: Scan, path: string, workspace: Workspace): Promise
     if (!(await makeRoom(scan.table.bytes))) return;
     const file = await open(draft, 'wx', 0o600);
     try {
-      await writeCopy((await stageFor('duckdb', scan, workspace)).scan, draft, workspace);
+      await writeCopy((await stageFor('duckdb', scan, workspace)).scan, draft, workspace, FAST_ENCODINGS);
       await file.sync();
     } finally {
       await file.close();

@@ -51,3 +51,13 @@ test('the program reads fields with line breaks whole', async () => {
   const data = folderWith({ 'notes.csv': 'id,note\n1,"two\nlines"\n' });
   expect((await explain('SELECT * FROM notes', { data })).pyspark).toContain('.option("multiLine", "true")');
 });
+
+test.each([
+  ['a key', 'k,name\n1,one\n2,two\n', 2],
+  ['repeated values', 'k,name\n1,one\n1,uno\n', 1],
+])('a join on %s is broadcast only if it cannot multiply rows', async (_, small, hints) => {
+  const riffle = riffleWith({ data: folderWith({ ...FILES, 'small.csv': small }) });
+  const sql = 'SELECT * FROM big LEFT JOIN (SELECT a.k, b.name FROM small a JOIN small b USING (k)) USING (k)';
+  const { steps } = (await riffle.explain(sql)).spark;
+  expect(steps.filter(({ name }) => name === 'hint')).toHaveLength(hints);
+});

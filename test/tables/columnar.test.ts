@@ -110,3 +110,16 @@ test('the size limit removes idle copies, and refuses new ones while the old are
   expect(await copies()).toHaveLength(1);
   expect(await copies()).not.toContain(old);
 });
+
+test.each([
+  ['0.0', ROWS],
+  ['-0.0', 0],
+])('a copy and a saved result keep 0.0 apart from %s', async (other, extra) => {
+  const { riffle, read } = await setUp({}, `x\n${`${other}\n0.0\n`.repeat(ROWS)}`);
+  const sql = "SELECT count(*) FROM t WHERE CAST(x AS string) = '0.0'";
+  expect(await read(sql)).toEqual([ROWS + extra, false]);
+  expect(await read(sql)).toEqual([ROWS + extra, true]);
+  const path = join(folderWith(), 't.parquet');
+  await riffle.write('SELECT x FROM t', path);
+  expect((await ask(open({ tables: { t: { path } } }), sql)).rows).toEqual([[ROWS + extra]]);
+});

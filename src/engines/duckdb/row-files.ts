@@ -1,6 +1,7 @@
 // Rows as short-lived Parquet files.
 
 import { duckdbString } from '../../core/quote.ts';
+import { FAST_ENCODINGS, mayHoldNegativeZero, NO_DICTIONARY } from '../../embedded/parquet.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
 import { aliasOf, type Column } from '../../plan/expr.ts';
 
@@ -18,10 +19,10 @@ export const byNumber = (a: string, b: string) => a.length - b.length || (a < b 
 /** Bounds what the writer holds. DuckDB allows it only where insertion order is off. */
 export const WIDE_ROWS = ", ROW_GROUP_SIZE_BYTES '16MB'";
 
-/** Blocks live for seconds, so they are written for speed. A dictionary would turn -0.0 into 0.0. */
+/** Blocks live for seconds, so they are written for speed. */
 export function blockOptions(columns: readonly Column[]): string {
-  const dictionary = columns.some(({ type }) => /float|double/.test(type)) ? 0 : 2048;
-  return `FORMAT parquet, PARQUET_VERSION v2, COMPRESSION lz4, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT ${dictionary}`;
+  const dictionary = mayHoldNegativeZero(columns) ? NO_DICTIONARY : 'DICTIONARY_SIZE_LIMIT 2048';
+  return `FORMAT parquet, ${FAST_ENCODINGS}, WRITE_BLOOM_FILTER false, ${dictionary}`;
 }
 
 /** Lists the files that have rows, in order. */

@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { InputError, spellingHint } from '../../core/errors.ts';
 import { duckdbName, duckdbString } from '../../core/quote.ts';
 import type { Field } from '../../core/types.ts';
+import { mayHoldNegativeZero, NO_DICTIONARY } from '../../embedded/parquet.ts';
 import { jsonRowSql, jsonSql } from '../../embedded/values.ts';
 import { delimited, RAW_LINES } from './delimited.ts';
 
@@ -74,7 +75,10 @@ export function encodingFor(columns: readonly Field[], options: FormatOptions): 
     }
     case 'parquet': {
       const items = withUniqueNames(columns).map(({ name }, i) => `c${i} AS ${duckdbName(name)}`);
-      return { selectList: items.join(', '), options: 'FORMAT parquet' };
+      return {
+        selectList: items.join(', '),
+        options: `FORMAT parquet${mayHoldNegativeZero(columns) ? `, ${NO_DICTIONARY}` : ''}`,
+      };
     }
     default: {
       const hint = spellingHint(String(options.format), FORMATS, 'Formats');
