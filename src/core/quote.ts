@@ -11,3 +11,6 @@ export const sparkString = (text: string) =>
   `'${text.replace(/['\\]/g, '\\$&').replace(/[\p{Cc}]|(?<=\$)\{/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`)}'`;
 
 export const sparkName = (name: string) => `\`${name.replaceAll('`', '``')}\``;
+
+/** A select list. SQL has no rows without columns, so those get a constant one. */
+export const listOrPlaceholder = (items: readonly string[]) => items.join(', ') || 'TRUE AS present';

@@ -1,5 +1,5 @@
 import { isHdfs } from '../core/addresses.ts';
-import { duckdbName } from '../core/quote.ts';
+import { duckdbName, listOrPlaceholder as list } from '../core/quote.ts';
 import { as } from '../functions/duckdb.ts';
 import { aliasOf, type Column, isAmong } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
@@ -21,13 +21,9 @@ export const leadingLines = ({ csv }: TableFile) => csv?.leadingLines ?? 0;
 const isUnchecked = ({ table: { source } }: Scan) =>
   source.files.every(({ format }) => format !== 'parquet') && source.files.some(({ checked }) => !checked);
 
-/** The columns that `scanSql` can leave as text, for `convertedSql` to convert once some rows have been dropped. */
-export const deferrableColumns = (scan: Scan): Column[] =>
-  isUnchecked(scan)
-    ? readColumnsOf(scan).flatMap(({ column, reading }) =>
-        column.type === 'string' || reading.partition ? [] : column,
-      )
-    : [];
+/** The columns that `scanSql` can leave as text, for `convertedSql` to convert later. */
+export const deferrableColumns = (scan: Scan): ReadColumn[] =>
+  isUnchecked(scan) ? readColumnsOf(scan).filter(({ type, reading }) => type !== 'string' && !reading.partition) : [];
 
 /** A DuckDB SELECT of the whole table, with its columns named by `aliasOf`. */
 export function scanSql(scan: Scan, asText: readonly Column[] = []): string {
@@ -56,8 +52,6 @@ export function convertedSql(scan: Scan, asText: readonly Column[], select: stri
   });
   return `SELECT ${list(items)} FROM ${withGuesses(`(${select})`, guesses)}`;
 }
-
-const list = (items: readonly string[]) => items.join(', ') || 'TRUE AS present';
 
 const withGuesses = (rows: string, guesses: readonly string[]) =>
   guesses.length > 0 ? `(SELECT *, ${guesses.join(', ')} FROM ${rows})` : rows;

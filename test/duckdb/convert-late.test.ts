@@ -47,6 +47,16 @@ test('a late key changes the type that was inferred', async () => {
   expect(rows).toEqual([['07', 20_000]]);
 });
 
+test('a value in a row that a join drops still decides an inferred type', async () => {
+  const { rows } = await ask(shops('3,2024-03-01,01\n', {}), IN_OSLO.replace('sum(', 'min('));
+  expect(rows).toEqual([['2024-03-03', '1']]);
+});
+
+test.each(['double', 'decimal(3,1)', 'tinyint'])('a key may be a %s', async (type) => {
+  const riffle = shops('7,2024-03-01,1\n', { sales: { types: { shop: type } } });
+  expect((await ask(riffle, BY_SHOP)).rows.map(([shop, sum]) => [Number(shop), sum])).toEqual([[7, 12_001]]);
+});
+
 test('columns are converted after a join has dropped rows', async () => {
   const riffle = shops('7,2024-03-09,+5\n');
   expect((await riffle.explain(IN_OSLO)).duckdb.sql).toMatch(/_c2 AS amount_\d+/);

@@ -4,9 +4,10 @@ import type { Settings } from '../../core/settings.ts';
 import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
 import { readsOf } from '../../plan/walk.ts';
-import { convertLate } from './convert-late.ts';
+import { scanSql } from '../../tables/index.ts';
+import { converting, deferralsIn, deferredOf } from './convert-late.ts';
 import { groupAsText } from './group-as-text.ts';
-import { printPlan, printQuery, type Views } from './print.ts';
+import { printPlan, printQuery, type ReadNode, type Tweaks, type Views } from './print.ts';
 import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
 
 /** What DuckDB runs for a query: `steps`, if it outgrows `memoryBytes`, and then `sql`, which gives the result. */
@@ -25,13 +26,14 @@ export function programFor(query: Query, { memoryBytes = machineMemory() * MEMOR
     const first = deduplicatorOf(node) ?? node;
     return rowsOf(first.input) * readsOf(first).length * BYTES_PER_CELL > memoryBytes;
   };
-  const print = (part: Plan, views: Views) => {
-    const { read, amend } = convertLate(part, partials);
-    return printPlan(part, read, { amend, views });
+  const printing = (part: Plan, views: Views): [ReadNode, Tweaks] => {
+    const deferrals = deferralsIn(part, partials);
+    const read = (node: Plan) => (node.kind === 'scan' ? scanSql(node, deferredOf(node, deferrals)) : undefined);
+    return [read, { amend: converting(deferrals), views }];
   };
+  const print = (part: Plan, views: Views) => printPlan(part, ...printing(part, views));
   const { steps, views } = stepsOf(plan, { isCut: isLarge, print, rowsOf });
-  const { read, amend } = convertLate(plan, partials);
-  return { steps, sql: printQuery({ ...query, plan }, read, { amend, views }), memoryBytes };
+  return { steps, sql: printQuery({ ...query, plan }, ...printing(plan, views)), memoryBytes };
 }
 
 /** The program as statements that run as printed, with each step's input taken in one slice. */

@@ -1,8 +1,9 @@
 import { estimate, splitAggregate } from '../../optimizer/index.ts';
-import { type Column, isAmong } from '../../plan/expr.ts';
+import type { Column } from '../../plan/expr.ts';
 import type { Aggregate, Plan } from '../../plan/plan.ts';
-import { columnMakerAfter, nodesOf, scansOf, transformUp, usesOf } from '../../plan/walk.ts';
-import { deferrableColumns, readingOf } from '../../tables/index.ts';
+import { columnMakerAfter, scansOf, transformUp } from '../../plan/walk.ts';
+import { readingOf } from '../../tables/index.ts';
+import { deferralsIn } from './convert-late.ts';
 
 /** The groups are grouped again, which must cost little. */
 const LEAST_ROWS_PER_GROUP = 50;
@@ -32,7 +33,6 @@ function gains(aggregate: Aggregate): boolean {
   const scans = scansOf(input);
   const valuesOf = (key: Column) => Math.min(...scans.map((scan) => readingOf(scan, key)?.distinct ?? Infinity));
   const groups = keys.reduce((product, key) => product * valuesOf(key), 1);
-  const used = [{ ...aggregate, keys: [] }, ...nodesOf(input)].flatMap(usesOf);
-  const isUnused = (column: Column) => isAmong(column, keys) && !isAmong(column, used);
-  return groups * LEAST_ROWS_PER_GROUP <= rows && scans.flatMap(deferrableColumns).some(isUnused);
+  if (groups * LEAST_ROWS_PER_GROUP > rows) return false;
+  return deferralsIn(aggregate, new Set([aggregate])).some(({ at }) => at === aggregate);
 }

@@ -1,3 +1,4 @@
+import { listOrPlaceholder as list } from '../../core/quote.ts';
 import { isFloating } from '../../core/types.ts';
 import { duckdbType, exprSql, measureSql, sortKeySql, windowSql } from '../../functions/index.ts';
 import { aliasOf, type Column, conjuncts, type Expr, literal } from '../../plan/expr.ts';
@@ -25,8 +26,6 @@ const LEAST_SIZED_BYTES = 2 ** 20;
 
 const sql = (expr: Expr) => exprSql(expr, 'duckdb');
 const as = (text: string, column: Column) => (text === aliasOf(column) ? text : `${text} AS ${aliasOf(column)}`);
-/** SQL has no rows without columns, so those get a constant one. */
-const list = (items: readonly string[]) => items.join(', ') || 'TRUE AS present';
 const names = (columns: readonly Column[]) => list(columns.map(aliasOf));
 
 /** Prints a plan as one DuckDB SELECT, whose columns are `outputOf(plan)` named by `aliasOf`. */

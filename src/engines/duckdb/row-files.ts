@@ -1,6 +1,6 @@
 // Rows as short-lived Parquet files.
 
-import { duckdbString } from '../../core/quote.ts';
+import { duckdbString, listOrPlaceholder } from '../../core/quote.ts';
 import { FAST_ENCODINGS, mayHoldNegativeZero, NO_DICTIONARY } from '../../embedded/parquet.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
 import { aliasOf, type Column } from '../../plan/expr.ts';
@@ -9,7 +9,7 @@ import { aliasOf, type Column } from '../../plan/expr.ts';
 export type Fragment = Readonly<{ sql: string; columns: readonly Column[] }>;
 export type Block = Readonly<{ path: string; rows: number }>;
 
-export const selectList = (columns: readonly Column[]) => columns.map(aliasOf).join(', ') || 'TRUE AS present';
+export const selectList = (columns: readonly Column[]) => listOrPlaceholder(columns.map(aliasOf));
 
 export const hashSql = (key: readonly Column[]) => `hash(${key.map(aliasOf).join(', ') || 'TRUE'})`;
 

@@ -5,7 +5,7 @@ import type { CsvRecord } from './csv-records.ts';
 /** A `doubt` names the one value that speaks for data. With neither field, the row may well be a header. */
 export type Likeness = Readonly<{ isData?: boolean; doubt?: string }>;
 
-type Sign = Readonly<{ says: 'clear shape' | 'frequent' | 'perhaps data' | 'header'; value: string }>;
+type Sign = Readonly<{ says: 'data' | 'perhaps data' | 'header'; value: string }>;
 
 /** No column is named like an e-mail address, a URL, a UUID or a hash. */
 const SHAPES = [
@@ -14,8 +14,8 @@ const SHAPES = [
   /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i,
   /^[\da-f]{16,}$/i,
 ];
-/** A list of fields or words may hold these in the very column that they name. */
 const CUSTOMARY_NAME = /^(name|id|key|value|type|field|column|word|term|text|title|label|tag|code|description)$/i;
+const isCustomary = (value: string | null) => CUSTOMARY_NAME.test(value?.trim() ?? '');
 /** `Q1` and `FY24` may name a column, but hardly a code with this many digits. */
 const CODE_DIGITS = 3;
 
@@ -34,10 +34,12 @@ export function likenessOf(first: CsvRecord, below: readonly CsvRecord[]): Liken
   const rows = below.filter((row) => first.fields.length === 1 || !isRepeat(row));
   const signs = first.fields.flatMap((_, i) => signOf(first, rows, i) ?? []);
   const count = (says: Sign['says']) => signs.filter((sign) => sign.says === says).length;
-  if (count('clear shape') > 0 && count('clear shape') >= count('header')) return { isData: true };
+  if (count('data') > 0 && count('data') >= count('header') && !first.fields.some(isCustomary)) return { isData: true };
   if (count('header') > 0) return {};
-  return signs.length > 1 || count('frequent') > 0 ? { isData: true } : { doubt: signs[0]?.value };
+  return signs.length > 1 && signs.length === first.fields.length ? { isData: true } : { doubt: signs[0]?.value };
 }
+
+const stemOf = (code: string) => code.replace(/\d+/g, '');
 
 function signOf(first: CsvRecord, rows: readonly CsvRecord[], position: number): Sign | undefined {
   const value = first.fields[position]?.trim();
@@ -47,15 +49,16 @@ function signOf(first: CsvRecord, rows: readonly CsvRecord[], position: number):
   const isUsual = (shape: ReturnType<typeof shapeOf>) =>
     shape !== undefined && shapes.filter((other) => other === shape).length > cells.length / 2;
   const shape = shapeOf(value);
+  if (isCustomary(value)) return { says: 'header', value };
   if (isUsual(shape)) {
-    const isClear = shape instanceof RegExp || value.replace(/\D/g, '').length >= CODE_DIGITS;
-    return { says: isClear ? 'clear shape' : 'perhaps data', value };
+    if (shape instanceof RegExp || (!/\s/.test(value) && value.length - stemOf(value).length >= CODE_DIGITS))
+      return { says: 'data', value };
+    if (cells.every((cell) => stemOf(cell) === stemOf(value))) return { says: 'perhaps data', value };
   }
   const isAboveTyped = cells.filter(looksTyped).length > cells.length / 2;
   if (isAboveTyped || (shape === undefined && shapes.some(isUsual))) return { says: 'header', value };
   // Riffle's writer quotes a value that equals its column's name, to set it apart.
   const isQuoted = ({ text }: CsvRecord) => text.includes(`"${value}"`);
-  const repeats = rows.filter((row) => row.fields[position]?.trim() === value && isQuoted(row) === isQuoted(first));
-  if (repeats.length === 0 || CUSTOMARY_NAME.test(value)) return undefined;
-  return { says: repeats.length > 1 ? 'frequent' : 'perhaps data', value };
+  const recurs = rows.some((row) => row.fields[position]?.trim() === value && isQuoted(row) === isQuoted(first));
+  return recurs ? { says: 'perhaps data', value } : undefined;
 }

@@ -72,8 +72,7 @@ class Survey {
     const described = this.#describe(files);
     const columns = described.map(({ isSound: _, ...column }) => column);
     const isSample = files.some(({ checked, fault }) => !checked && !fault);
-    const mayBeLabels = !this.#json && this.#profiles.some((profile) => profile.mayBeLabels);
-    if (isSample && (mayBeLabels || columns.some(({ reading }) => reading.fault))) throw new NeedsWholeTable();
+    if (isSample && columns.some(({ reading }) => reading.fault)) throw new NeedsWholeTable();
     if (described.some(({ isSound }) => !isSound)) {
       const problemOf = problemFinder(this.#reading.name, columns);
       files = await this.#eachFile(files, async (file, head) => (await this.#read(file, head, problemOf)).file);
@@ -163,24 +162,20 @@ class Survey {
     );
   }
 
-  #keepLabelsAsText(files: readonly TableFile[]): void {
-    for (const profile of this.#profiles) profile.keepLabelsAsText();
-    // Semicolons are the delimiter of those who write decimal commas.
-    if (files.some(({ csv }) => csv?.delimiter === ';')) return;
-    if (!this.#profiles.some(({ provesDecimalPoint }) => provesDecimalPoint)) return;
-    for (const profile of this.#profiles) profile.keepLabelsAsText(true);
-  }
-
   #describe(files: readonly TableFile[]): (DescribedColumn & Readonly<{ isSound: boolean }>)[] {
     this.#addProfiles();
     for (const [i, { hasText }] of this.#json?.all.entries() ?? []) if (hasText) this.#profiles[i]?.keepAsText();
-    if (!this.#json) this.#keepLabelsAsText(files);
+    if (!this.#json) for (const profile of this.#profiles) profile.keepLabelsAsText();
+    // Semicolons are the delimiter of those who write decimal commas.
+    const besidePoints =
+      files.every(({ csv }) => csv?.delimiter !== ';') &&
+      this.#profiles.some(({ provesDecimalPoint }) => provesDecimalPoint);
     const isDelimiter = files.some(({ csv }) => csv?.delimiter === ',');
     const proofs = this.#profiles.filter(
       ({ provesDecimalComma, spec }) => provesDecimalComma && (spec.type || !isDelimiter),
     );
     return this.#profiles.map((profile, i) => {
-      const column = profile.describe({ usedElsewhere: proofs.length > 0, isDelimiter });
+      const column = profile.describe({ usedElsewhere: proofs.length > 0, isDelimiter, besidePoints });
       const json = this.#json?.all[i];
       if (!json) return column;
       const notForSpark =

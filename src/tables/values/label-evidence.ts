@@ -3,10 +3,10 @@ const PAIR = /^(\d+)([.,])(\d+)$/;
 const MAX_MINOR = 39;
 const MAX_PAIRS = 10_000;
 
-const VERSION_NAME = /\b(version|ver|revision)$|^(release|section|subsection|chapter|clause|paragraph)$/;
+const VERSION_NAME = /\b(version|revision)$|^release$/;
 const LIST_NAME = /\b(ids|list|tags|codes|indices|indexes)$/;
 const QUANTITY_NAME =
-  /\b(price|amount|cost|total|fee|tax|discount|balance|value|rate|ratio|share|weight|height|length|width|score)s?\b/;
+  /price|amount|cost|total|\b(fee|tax|discount|balance|value|rate|ratio|share|weight|height|length|width|score)s?\b/;
 
 /** What shows that values such as `1.10` or `1,2` are versions or lists, which a number would change. */
 export class LabelEvidence {
@@ -40,27 +40,17 @@ export class LabelEvidence {
     return this.#isPossible && this.mark === ',' && !QUANTITY_NAME.test(this.#name);
   }
 
-  get #mayBeVersions(): boolean {
-    return this.#isPossible && this.#isCounted && !QUANTITY_NAME.test(this.#name);
-  }
-
-  /** By the name; or since `1.1` and `1.10` are both there, or `1.9`, `1.10` and `1.11`. */
+  /** By the name; or since the second parts count up one by one from 10, beside a `1.1` or `1.9`. */
   get isProven(): boolean {
-    if (this.#isPossible && this.mark && (this.mark === '.' ? VERSION_NAME : LIST_NAME).test(this.#name)) return true;
-    const has = (stem: string, minor: string) => this.#pairs.has(stem + minor);
+    if (!this.#isPossible || !this.mark || QUANTITY_NAME.test(this.#name)) return false;
+    if ((this.mark === '.' ? VERSION_NAME : LIST_NAME).test(this.#name)) return true;
+    const has = (pair: string, minor: number) => this.#pairs.has(pair.replace(/\d+$/, String(minor)));
+    const minorOf = (pair: string) => Number(PAIR.exec(pair)?.[3]);
+    const pairs = [...this.#pairs];
     return (
-      this.#mayBeVersions &&
-      [...this.#pairs].some((pair) => {
-        const [, stem = '', tens] = /^(.+\D)(\d)0$/.exec(pair) ?? [];
-        return tens !== undefined && (has(stem, tens) || (tens === '1' && has(stem, '9') && has(stem, '11')));
-      })
+      this.#isCounted &&
+      pairs.every((pair) => minorOf(pair) <= 10 || has(pair, minorOf(pair) - 1)) &&
+      pairs.some((pair) => minorOf(pair) === 10 && (has(pair, 1) || (has(pair, 9) && has(pair, 11))))
     );
-  }
-
-  /** Whether the second parts count up past 9, as in `1.2`, `1.11` and `1.12`, so that further values may well prove them versions. */
-  get isSuspected(): boolean {
-    const pairs = this.#mayBeVersions && !this.isProven ? [...this.#pairs] : [];
-    const hasNext = (pair: string) => this.#pairs.has(pair.replace(/\d+$/, (minor) => String(Number(minor) + 1)));
-    return pairs.some((pair) => /\D[1-9]$/.test(pair)) && pairs.some((pair) => /\D\d\d$/.test(pair) && hasNext(pair));
   }
 }

@@ -19,7 +19,7 @@ export type ColumnSpec = Readonly<{
 export type DescribedColumn = Readonly<{ name: string; type: SqlType; reading: FieldReading }>;
 
 /** What the rest of the table says about commas in numbers. */
-export type CommaHints = Readonly<{ usedElsewhere: boolean; isDelimiter: boolean }>;
+export type CommaHints = Readonly<{ usedElsewhere: boolean; isDelimiter: boolean; besidePoints?: boolean }>;
 
 type Choice = Omit<FieldReading, 'key'> & Readonly<{ type: SqlType }>;
 type DateChoice = Readonly<{ type: 'date' | 'timestamp'; pattern?: string }>;
@@ -100,16 +100,9 @@ export class ColumnProfile {
     if (!this.spec.type) [this.#numbers, this.#dates, this.#mayBeBoolean] = [[], [], false];
   }
 
-  /** Keeps versions and lists as text. Where other columns have decimal points, a comma is no decimal separator. */
-  keepLabelsAsText(hasPointsElsewhere = false): void {
-    const { isProven, mayBeList, mark } = this.#labels;
-    if (this.#options.decimalSeparator === mark) return;
-    if (isProven || (mayBeList && hasPointsElsewhere && this.provesDecimalComma)) this.keepAsText();
-  }
-
-  /** Whether a sample is too little to tell numbers from versions. */
-  get mayBeLabels(): boolean {
-    return !this.spec.type && this.#numbers.length > 0 && this.#labels.isSuspected;
+  /** Keeps versions and lists as text. */
+  keepLabelsAsText(): void {
+    if (this.#labels.isProven && this.#options.decimalSeparator !== this.#labels.mark) this.keepAsText();
   }
 
   #addNumber(text: string, path: string, line: number): void {
@@ -197,7 +190,7 @@ export class ColumnProfile {
     return { ...first, fault: this.#ambiguous(this.#example, 'may have the day or the month first', hint) };
   }
 
-  #chooseNumber({ usedElsewhere, isDelimiter }: CommaHints): Choice | undefined {
+  #chooseNumber({ usedElsewhere, isDelimiter, besidePoints }: CommaHints): Choice | undefined {
     const [point, comma] = this.#styles();
     const isTold = this.#options.decimalSeparator !== undefined;
     const fitsBoth = point !== undefined && point.misfits === comma?.misfits;
@@ -213,8 +206,9 @@ export class ColumnProfile {
       return { ...choice, fault: this.#ambiguous(this.#oddNegative, 'may be a negative number', hint) };
     }
     if (isTold) return choice;
-    // Without a declared type, "1,2" between commas or "101,102,103" may as well be a list.
-    const mayBeList = !this.spec.type && (isComma ? isDelimiter : this.#commaExample && !evidence.hasMark);
+    // Without a declared type, "1,2" between commas or "101,102,103" may as well be a list. So may "1,2" beside "0.5".
+    const isOdd = isDelimiter || (besidePoints && this.#labels.mayBeList);
+    const mayBeList = !this.spec.type && (isComma ? isOdd : this.#commaExample && !evidence.hasMark);
     const mayBeEither = fitsBoth && !isComma && (comma?.hasMark || (usedElsewhere && evidence.hasMark));
     if (!mayBeList && !mayBeEither) return choice;
     const marks = `${this.#set('decimalSeparator', '.')} or ${this.#set('decimalSeparator', ',')}`;
