@@ -36,10 +36,11 @@ export function scanSql(scan: Scan, asText: readonly Column[] = []): string {
 }
 
 /** The same for one split of one of the table's text files. */
-export function splitSql(scan: Scan, file: TableFile, { path, first }: Split): string {
+export function splitSql(scan: Scan, file: TableFile, { path, first }: Split, asText?: readonly Column[]): string {
   const csv = file.csv && { ...file.csv, leadingLines: first ? leadingLines(file) : 0 };
   // Hadoop drops the CR of a line break inside quotes, and only a local file has been searched for those.
-  return selectFrom(scan, [{ ...file, path, csv }], { suspect: isHdfs(file.path) && csv?.quote ? '\n' : undefined });
+  const suspect = isHdfs(file.path) && csv?.quote ? '\n' : undefined;
+  return selectFrom(scan, [{ ...file, path, csv }], { asText, suspect });
 }
 
 /** The rows of `select`, whose columns are `output`, with those that the scan left `asText` converted. */

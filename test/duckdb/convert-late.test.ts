@@ -8,13 +8,13 @@ const MIDDLE = ROWS / 2;
 const DECLARED = { sales: { columns: columnsOf('shop int; day date; amount int required') } };
 
 /** Tables too large to be read whole when opened. `late` stands in the middle of `sales`, beyond the sample. */
-function shops(late = '', tables = DECLARED) {
+function shops(late = '', tables = DECLARED, tuning = {}) {
   const rows = Array.from({ length: ROWS }, (_, i) => `${i % 10},2024-03-0${1 + (i % 3)},1\n`);
   const files = {
     'sales.csv': `shop,day,amount\n${rows.toSpliced(MIDDLE, 0, late).join('')}`,
     'shops.csv': 'id,city\n7,Oslo\n8,Rome\n77,Lima\n',
   };
-  return open({ data: folderWith(files), tables, cache: false });
+  return open({ data: folderWith(files), tables, cache: false, ...tuning });
 }
 
 const BY_SHOP = 'SELECT shop, sum(amount) FROM sales GROUP BY shop HAVING sum(amount) > 12000';
@@ -62,6 +62,24 @@ test('columns are converted after a join has dropped rows', async () => {
   expect((await riffle.explain(IN_OSLO)).duckdb.sql).toMatch(/_c2 AS amount_\d+/);
   expect((await ask(riffle, IN_OSLO)).rows).toEqual([['2024-03-09', 12_005]]);
 });
+
+test.each([{}, { reducers: 2, splitBytes: 1_000_000, broadcastBytes: 0 }])(
+  'so they are in mappers, with %j',
+  async (tuning) => {
+    const riffle = shops('7,2024-03-09,+5\n', DECLARED, tuning);
+    const sql = 'SELECT DISTINCT day, amount FROM sales JOIN shops ON shop = id WHERE id = 7 ORDER BY 1 DESC LIMIT 2';
+    const { result, runs } = await riffle.report(sql, { engines: ['pipes'] });
+    expect(result.rows).toEqual([
+      ['2024-03-09', 5],
+      ['2024-03-03', 1],
+    ]);
+    expect(JSON.stringify(runs.pipes.jobs[0].map.input.sample)).toContain('"amount":1');
+    const failing = shops('7,2024-03-01,2.7\n', DECLARED, tuning).query(IN_OSLO.replace("city = 'Oslo'", 'id = 7'), {
+      engine: 'pipes',
+    });
+    await expect(failing).rejects.toThrow(/"2.7" in column amount/);
+  },
+);
 
 test('the NULLs that an outer join adds are no missing values', async () => {
   const sql = "SELECT id, amount FROM shops LEFT JOIN sales ON shop = id WHERE city = 'Lima'";

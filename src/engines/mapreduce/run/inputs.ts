@@ -6,10 +6,12 @@ import type { Scan } from '../../../plan/plan.ts';
 import type { TableFile } from '../../../plan/table-source.ts';
 import { outputOf } from '../../../plan/walk.ts';
 import { leadingLines, scanSql, stageFor } from '../../../tables/index.ts';
+import { type Deferral, deferralsIn } from '../../duckdb/convert-late.ts';
 import type { SiteFile } from '../site.ts';
-import type { Source } from '../stages/job.ts';
+import type { Branch, Source } from '../stages/job.ts';
 import { writeBlocks } from '../task/blocks.ts';
 import { withFile } from '../task/io.ts';
+import { SPLIT } from '../task/spec.ts';
 import { blockLine } from '../task/wire.ts';
 import { partsOf, type Run } from './run.ts';
 
@@ -21,6 +23,8 @@ export type Input = Readonly<{
   text: readonly TextFile[];
   parquet: readonly TableFile[];
   blocks: readonly SiteFile[];
+  /** The columns that the mappers read as text, and where in their plan they convert each. */
+  deferrals: readonly Deferral[];
 }>;
 
 /** How much a compressed byte stands for, in sizing tasks. */
@@ -46,8 +50,8 @@ export function scanOf({ source }: Input): Scan {
   return present(source.kind === 'table' ? source.scan : undefined, 'the table of a file');
 }
 
-export async function openInput(source: Source, run: Run): Promise<Input> {
-  const none = { source, text: [], parquet: [], blocks: [] };
+export async function openInput({ source, plan }: Branch, run: Run): Promise<Input> {
+  const none = { source, text: [], parquet: [], blocks: [], deferrals: [] };
   if (source.kind === 'values') return none;
   if (source.kind === 'job') return { ...none, blocks: partsOf(source.name, run) };
   const { sharesDisk } = run.site;
@@ -57,7 +61,10 @@ export async function openInput(source: Source, run: Run): Promise<Input> {
   const upload = async (file: TableFile) => ({ file, bytes: file.bytes, address: await run.site.upload(file.path) });
   const text = await Promise.all(files.filter(isText).map(upload));
   const others = files.filter((file) => !isText(file));
-  if (sharesDisk || others.length === 0) return { ...none, text, parquet: others };
+  if (sharesDisk || others.length === 0) {
+    const ofSplit = deferralsIn(plan, new Set()).filter((deferral) => deferral.scan.table.name === SPLIT);
+    return { ...none, text, parquet: others, deferrals: ofSplit.map((deferral) => ({ ...deferral, scan })) };
+  }
   return { ...none, text, blocks: [await stageBlocks(withFiles(source.scan, others), run)] };
 }
 

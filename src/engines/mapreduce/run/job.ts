@@ -28,7 +28,7 @@ export async function runJob(
 ): Promise<FinishedJob> {
   const began = Date.now();
   const inputs: Input[] = [];
-  for (const { source } of branchesOf(planned.stage)) inputs.push(await openInput(source, run));
+  for (const branch of branchesOf(planned.stage)) inputs.push(await openInput(branch, run));
   const job = resized(planned, inputs, run);
   const submission = { ...(await prepare(job, inputs, run)), progress };
 
@@ -65,7 +65,8 @@ async function prepare(job: Job, inputs: readonly Input[], run: Run): Promise<Om
   mkdirSync(folder);
   for (const broadcast of job.broadcasts) await writeBroadcast(broadcast, folder, run);
   const { input, fed } = await shareInputs(inputs, run);
-  const maps = mapSpecs(job, { trace, bounds: await rangeBounds(job, inputs, folder, run) });
+  const deferrals = inputs.map((input) => input.deferrals);
+  const maps = mapSpecs(job, { trace, deferrals, bounds: await rangeBounds(job, inputs, folder, run) });
   const spec: JobSpec = {
     format: FORMAT,
     reducers,

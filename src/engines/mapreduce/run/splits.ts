@@ -54,6 +54,7 @@ const blocks = (input: Input, ranges?: readonly ByteRange[]): Reading => ({
   fills: BLOCK_FOLDER,
   ranges,
 });
+const asText = ({ deferrals }: Input) => deferrals.map(({ column }) => column);
 const headSql = (input: Input, file: TableFile) => splitSql(scanOf(input), file, { path: HEAD_FILE, first: false });
 
 function lines(input: Input, file: TableFile, first: boolean, ranges?: readonly ByteRange[]): Reading {
@@ -61,14 +62,14 @@ function lines(input: Input, file: TableFile, first: boolean, ranges?: readonly 
     fills: SPLIT_FILE,
     ranges,
     head: { path: SPLIT_FILE, gzip: false, skip: first ? leadingLines(file) : 0 },
-    sql: splitSql(scanOf(input), file, { path: SPLIT_FILE, first }),
+    sql: splitSql(scanOf(input), file, { path: SPLIT_FILE, first }, asText(input)),
     headSql: headSql(input, file),
   };
 }
 
 function inPlace(input: Input, files: readonly TableFile[]): Reading {
   const [file] = files;
-  const sql = scanSql(withFiles(scanOf(input), files));
+  const sql = scanSql(withFiles(scanOf(input), files), asText(input));
   if (!file || file.format === 'parquet') return { sql };
   return { sql, head: { path: file.path, gzip: file.gzip, skip: leadingLines(file) }, headSql: headSql(input, file) };
 }

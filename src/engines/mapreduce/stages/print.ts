@@ -5,7 +5,8 @@ import { keepColumns } from '../../../plan/build.ts';
 import { aliasOf, type Column, uniqueColumns } from '../../../plan/expr.ts';
 import type { Plan, Scan } from '../../../plan/plan.ts';
 import { outputOf, transformUp } from '../../../plan/walk.ts';
-import { printPlan, type Views } from '../../duckdb/print.ts';
+import { converting, type Deferral } from '../../duckdb/convert-late.ts';
+import { printPlan, type Tweaks, type Views } from '../../duckdb/print.ts';
 import { hashSql, selectList } from '../../duckdb/row-files.ts';
 import { stepsOf } from '../../duckdb/steps.ts';
 import { type MapSpec, POSITION, type ReduceSpec, SPLIT, type Stepwise } from '../task/spec.ts';
@@ -13,11 +14,11 @@ import { carry, emits } from './carry.ts';
 import { type Branch, type Job, type ReduceStage, type Shuffle, sourceColumns, sourceName } from './job.ts';
 
 /** `from` says what stands for a relation. In a task, each is a view of its own name. */
-export const fragmentSql = (plan: Plan, from = (name: string) => name, views?: Views) =>
+export const fragmentSql = (plan: Plan, from = (name: string) => name, tweaks?: Tweaks) =>
   printPlan(
     plan,
     (node) => (node.kind === 'scan' ? `SELECT ${selectList(outputOf(node))} FROM ${from(node.table.name)}` : undefined),
-    { views },
+    tweaks,
   );
 
 export const noRowsSql = (columns: readonly Column[]) => fragmentSql({ kind: 'values', columns, rows: [] });
@@ -48,30 +49,46 @@ function reducerSql({ order }: ReduceStage, { key }: Shuffle, reducers: number, 
   return order ? rangeSql(orderedKeySql(key, order), bounds) : `(${hashSql(key)} >> 24) % ${reducers}`;
 }
 
-export type PrintOptions = Readonly<{ trace: boolean; bounds: readonly string[] }>;
+/** `deferrals` has a list for each of `branchesOf(stage)`. */
+export type PrintOptions = Readonly<{
+  trace: boolean;
+  bounds: readonly string[];
+  deferrals: readonly (readonly Deferral[])[];
+}>;
 
 /** One for each of `branchesOf(stage)`, in that order. */
-export function mapSpecs({ stage, reducers }: Job, { trace, bounds }: PrintOptions): MapSpec[] {
-  if (stage.kind === 'map') return stage.branches.map(mapSpec);
-  return stage.shuffles.flatMap((shuffle, index) => {
+export function mapSpecs({ stage, reducers }: Job, { trace, bounds, deferrals }: PrintOptions): MapSpec[] {
+  if (stage.kind === 'map') return stage.branches.map((branch, i) => mapSpec(branch, deferrals[i]));
+  const routed = stage.shuffles.flatMap((shuffle, index) =>
+    shuffle.branches.map((branch) => ({ branch, shuffle, index })),
+  );
+  return routed.map(({ branch, shuffle, index }, i) => {
     const { key, replicated } = shuffle;
-    const route = { index, key, reducerSql: replicated ? undefined : reducerSql(stage, shuffle, reducers, bounds) };
-    return shuffle.branches.map((branch) => ({
-      ...mapSpec(branch),
-      shuffle: route,
-      withRepeatsSql: withRepeatsSql(branch.plan),
+    return {
+      ...mapSpec(branch, deferrals[i]),
+      shuffle: { index, key, reducerSql: replicated ? undefined : reducerSql(stage, shuffle, reducers, bounds) },
+      withRepeatsSql: withRepeatsSql(branch.plan, deferrals[i]),
       keysSql: trace && !replicated ? keysSql(branch.plan, key) : undefined,
-    }));
+    };
   });
 }
 
-function mapSpec({ source, plan }: Branch): MapSpec {
-  return { source: sourceName(source), input: sourceColumns(source), sql: fragmentSql(plan), columns: outputOf(plan) };
+const mapSql = (plan: Plan, deferrals: readonly Deferral[] = []) =>
+  fragmentSql(plan, undefined, { amend: converting(deferrals) });
+
+function mapSpec({ source, plan }: Branch, deferrals: readonly Deferral[] = []): MapSpec {
+  return {
+    source: sourceName(source),
+    input: sourceColumns(source),
+    convertsLate: deferrals.length > 0,
+    sql: mapSql(plan, deferrals),
+    columns: outputOf(plan),
+  };
 }
 
-function withRepeatsSql(plan: Plan): string | undefined {
+function withRepeatsSql(plan: Plan, deferrals?: readonly Deferral[]): string | undefined {
   const isDistinct = plan.kind === 'aggregate' && plan.measures.length === 0 && plan.keys.length > 0;
-  return isDistinct ? fragmentSql(keepColumns(plan.input, plan.keys)) : undefined;
+  return isDistinct ? mapSql(keepColumns(plan.input, plan.keys), deferrals) : undefined;
 }
 
 function keysSql(plan: Plan, key: readonly Column[]): string | undefined {
@@ -103,7 +120,7 @@ export function reduceSpec(stage: ReduceStage, trace: boolean): ReduceSpec {
 
 /** Cuts after each operator that builds a hash table. */
 function stepwise(plan: Plan): Stepwise {
-  const print = (part: Plan, views: Views) => fragmentSql(part, undefined, views);
+  const print = (part: Plan, views: Views) => fragmentSql(part, undefined, { views });
   const isCut = (node: Plan) => node.kind === 'aggregate' || (node.kind === 'join' && node !== plan);
   const { steps, views } = stepsOf(plan, { isCut, print });
   return { steps, sql: print(plan, views) };

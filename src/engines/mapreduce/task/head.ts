@@ -36,7 +36,9 @@ export async function sampleHead(workspace: Workspace, { map, split, read, recor
   const shown = map.shownRows?.length && records <= SEARCHED_ROWS ? hashedSql(map.input, map.shownRows) : undefined;
   const continues = shown !== undefined && (await fillHead(workspace, `FROM ${SPLIT} WHERE ${shown}`, HEAD_ROWS)) > 0;
   const keysSql = continues || read.picksKeys ? map.keysSql : undefined;
-  const lines = continues ? [] : await loadHead(workspace, split, read, keysSql ? HEAD_ROWS : FIRST_RECORDS);
+  const lines = continues
+    ? []
+    : await loadHead(workspace, { map, split, read, records }, keysSql ? HEAD_ROWS : FIRST_RECORDS);
   await workspace.rows(`CREATE OR REPLACE VIEW ${SPLIT} AS FROM head`);
   const picks = keysSql ? await pickKeys(workspace, map, keysSql) : [];
   const chosen = picks.length > 0 ? `IN (${picks.map((pick) => pick.position)})` : `<= ${FIRST_RECORDS}`;
@@ -57,14 +59,22 @@ export async function sampleHead(workspace: Workspace, { map, split, read, recor
 }
 
 /** Puts the first rows in the table `head`. Returns the line of each row, if the rows are known to be one a line. */
-async function loadHead(workspace: Workspace, { head }: Split, { headSql }: Read, most: number): Promise<Buffer[]> {
+async function loadHead(
+  workspace: Workspace,
+  { map, split: { head }, read: { headSql } }: Reading,
+  most: number,
+): Promise<Buffer[]> {
   let lines: Buffer[] = [];
   if (head && headSql) {
     const excerpt = await excerptOf(createReadStream(head.path), { ...head, lines: most, bytes: HEAD_BYTES });
     lines = excerpt.filter((line) => line.toString().trim() !== '');
     writeFileSync(HEAD_FILE, joinLines(lines));
   }
-  const count = await fillHead(workspace, headSql && lines.length > 0 ? headSql : `FROM ${SPLIT}`, most);
+  const count = await fillHead(
+    workspace,
+    headSql && (lines.length > 0 || map.convertsLate) ? headSql : `FROM ${SPLIT}`,
+    most,
+  );
   return count === lines.length ? lines : [];
 }
 

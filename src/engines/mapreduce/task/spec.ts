@@ -22,6 +22,8 @@ export type MapSpec = Fragment &
   Readonly<{
     source: string;
     input: readonly Column[];
+    /** Whether `split` gives some of those as text, which `sql` converts. */
+    convertsLate: boolean;
     /** Where `sql` only ends by dropping repeats, which the reducers do again: the same without that step. */
     withRepeatsSql?: string;
     /** Gives `POSITION` and the shuffle key, if `split` has `POSITION` too. */
