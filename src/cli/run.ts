@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import type { Progress } from '../core/report.ts';
 import { Riffle, type Settings } from '../index.ts';
 import { type SettingsFlags, settingsFrom } from './options.ts';
@@ -8,6 +9,9 @@ import { showProgress, stopProgress } from './progress.ts';
 export type CommandRun = Readonly<{ signal: AbortSignal; onProgress: (progress: Progress) => void }>;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** The SQL parser is WebAssembly. Checking all of it and preparing to optimize it costs more than one query's parse. */
+const PARSE_ONCE = ['--wasm-lazy-validation', '--no-wasm-dynamic-tiering', '--no-wasm-tier-up'];
 
 /** The reason with which a signal aborts a command. */
 export class Interrupted extends Error {
@@ -52,6 +56,7 @@ export const withRiffle = <T>(
 ) =>
   interruptible(async (run) => {
     const riffle = new Riffle(adjust(await settingsFrom(flags)), { oneShot: true });
+    for (const flag of PARSE_ONCE) setFlagsFromString(flag);
     try {
       return await work(riffle, run);
     } finally {

@@ -61,7 +61,7 @@ export type CsvLayout = CsvDialect &
     /** The header's text, which files that were joined end to end repeat. */
     header?: string;
     headerCells?: readonly (string | null)[];
-    /** The sample had no quote, in a format that often has no quoting. DuckDB is to stop at one, not to join lines. */
+    /** The sample had no quote, and the file may well have none. DuckDB is to stop at one, not to join lines. */
     quoteUnseen?: boolean;
     /** The line of a row of units under the header. */
     unitsLine?: number;

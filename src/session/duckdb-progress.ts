@@ -2,8 +2,8 @@ import type { Query } from '../plan/plan.ts';
 import { inputBytes } from '../plan/walk.ts';
 import type { Run } from './run.ts';
 
-/** Less input than this is done before anyone would look. */
-const LARGE_BYTES = 64 * 2 ** 20;
+/** Less input than this is done before anyone would look, and asking DuckDB for its progress costs a few percent. */
+const LARGE_BYTES = 512 * 2 ** 20;
 const INTERVAL_MS = 250;
 
 /** Reports how far DuckDB is with a large query, until the returned function is called or the run is closed. */

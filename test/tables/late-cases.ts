@@ -51,6 +51,8 @@ export const LATE_CASES: Record<string, Case> = {
   'a time among dates': value('2020-01-31', '2020-01-31 10:00:00', 'timestamp', '2020-01-31 10:00:00'),
   'an offset': value('2020-01-31 10:00:00', '2020-01-31T10:00:00+01:00', 'timestamp', '2020-01-31 09:00:00'),
   'the day that settles the order': value('01/02/2020', '01/13/2020', 'date', '2020-01-13'),
+  'quotes in a file of numbers': { files: `k,v,p\n${around(`1,2,${'3'.repeat(15)}.${'0'.repeat(25)}\n`, '"5","7",""\n')}`, sql: 'SELECT v FROM t WHERE k = 5', rows: [[7]] },
+  'a quoted comma in a file of numbers': { files: `k,v,p\n${around(`1,2,${'3'.repeat(15)}.${'0'.repeat(25)}\n`, '5,7,"a,b"\n')}`, sql: 'SELECT v FROM t WHERE k = 5', rows: [[7]] },
   'a quoted comma': value('x', '"a,""b"""', 'string', 'a,"b"'),
   'an empty string': value('x', '""', 'string', ''),
   'an integer with a point': declared('int', '1', ' 3.0', 3),

@@ -147,7 +147,10 @@ class Survey {
       }
     }
     const { irregular, blankRows, ...findings } = reader.findings();
-    const quoteUnseen = !isAll && file.csv && mayLackQuoting(file.csv, reading.options) && !head.text.includes('"');
+    // Numbers and dates need no quotes, and DuckDB is faster when it looks for none.
+    const hasNoText = file.csv?.quote === '"' && !this.#profiles.some(({ isText }) => isText);
+    const mayLack = file.csv && (hasNoText || mayLackQuoting(file.csv, reading.options));
+    const quoteUnseen = !isAll && mayLack && !head.text.includes('"');
     const csv = file.csv && { ...file.csv, quoteUnseen, blankRows: blankRows || (isAll ? false : undefined) };
     const reason = file.irregular ?? irregular ?? (badRows > 0 ? 'bad rows to leave out' : undefined);
     return { file: { ...file, ...findings, csv, checked: isAll, badRows, irregular: reason }, rows, isAll };

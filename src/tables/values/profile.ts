@@ -70,7 +70,7 @@ export class ColumnProfile {
   add(cell: string | null, path: string, line: number): void {
     if (cell === null) this.#hasNull = true;
     else this.#variety.add(cell);
-    if (cell === null || this.#isText || (cell.length <= this.#familiarDigits && SIMPLE_INTEGER.test(cell))) return;
+    if (cell === null || this.isText || (cell.length <= this.#familiarDigits && SIMPLE_INTEGER.test(cell))) return;
     const text = trimSpaces(cell);
     if (text !== cell || !text) this.#plainTypes = [];
     if (!text) {
@@ -90,7 +90,7 @@ export class ColumnProfile {
     }
   }
 
-  get #isText(): boolean {
+  get isText(): boolean {
     const isOpen = this.#numbers.length > 0 || this.#dates.length > 0 || this.#mayBeBoolean;
     return this.spec.type ? this.spec.type === 'string' : !isOpen;
   }
@@ -166,7 +166,7 @@ export class ColumnProfile {
       dense: !this.#hasNull,
       distinct: this.#variety.distinct,
       unique: this.#variety.isUnique,
-      unseen: !declared && !this.#hasValue && !this.#isText,
+      unseen: !declared && !this.#hasValue && !this.isText,
     };
     const isChanged = this.#hasUnusual || (spelling.decimalComma && !this.#options.decimalSeparator);
     return { name, type, reading, isSound: !isChanged && !(given.required && (this.#hasNull || this.#hasBlank)) };
