@@ -12,6 +12,8 @@ import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
 export type SparkRead = Readonly<{
   format: 'csv' | 'json' | 'parquet' | 'text';
   paths: readonly string[];
+  /** Changes whenever a file does, if that can be promised. */
+  stamp?: string;
   schema?: string;
   options: Readonly<Record<string, string>>;
   where?: string;
@@ -30,6 +32,7 @@ export function sparkReads(scan: Scan): SparkRead[] {
   return groups.map((files) => ({
     ...readerOf(scan, files[0]),
     paths: files.map(({ path }) => (isHdfs(path) ? path : `file:${path}`).replace(/[\\*?[\]{}]/g, '\\$&')),
+    stamp: files.every(({ stamp }) => stamp) ? files.map(({ stamp }) => stamp).join() : undefined,
     where: isCutByHand(files[0].csv) ? isRow(files[0].csv) : rowCondition(scan, files[0], SPARK),
     cut: isCutByHand(files[0].csv) ? splitSql(scan, files[0].csv) : undefined,
     select: columns.map((column) => `${valueSql(scan, files[0], column)} AS ${aliasOf(column.column)}`),

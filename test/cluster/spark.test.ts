@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { collect, Frame, SparkSession } from '../../src/engines/spark/client.ts';
 import { SpareSession } from '../../src/engines/spark/spare-session.ts';
@@ -47,8 +48,11 @@ test('a later run has the same session, and sees the files as they are now', asy
   const data = folderWith(FILES);
   const riffle = riffleWith({ data, spark: { remote: `sc://127.0.0.1:${port}` } });
   const count = () => rowsOn('spark', riffle, 'SELECT count(*) FROM people');
-  expect(await count()).toEqual([[4]]);
+  // A file gets no stamp until the clock tick in which it changed is over.
+  await sleep(50);
+  expect([await count(), await count()]).toEqual([[[4]], [[4]]]);
   appendFileSync(join(data, 'people.csv'), '10,Kim\n');
+  await sleep(50);
   expect(await count()).toEqual([[5]]);
   expect(calls.filter((name) => name === 'CloneSession')).toHaveLength(1);
   expect(await Promise.all([count(), count(), count()])).toEqual([[[5]], [[5]], [[5]]]);

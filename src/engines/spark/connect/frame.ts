@@ -1,7 +1,15 @@
+import { createHash } from 'node:crypto';
 import type { Properties } from './properties.ts';
 import type { Message } from './protocol.ts';
 
-export type Source = Readonly<{ format: string; paths?: readonly string[]; schema?: string; options?: Properties }>;
+export type Source = Readonly<{
+  format: string;
+  paths?: readonly string[];
+  schema?: string;
+  options?: Properties;
+  /** Changes whenever a file does. */
+  stamp?: string;
+}>;
 export type Ordering = Readonly<{ name: string; descending: boolean; nullsFirst: boolean }>;
 
 const JOIN_TYPES = {
@@ -46,14 +54,16 @@ export class Frame {
   }
 
   static read(source: Source, { streaming = false } = {}): Frame {
-    const { format, paths, schema, options = {} } = source;
+    const { format, paths, schema, options = {}, stamp } = source;
+    // A session remembers the files that it listed for a read, for as long as that comes with the same plan id.
+    const common = stamp ? { planId: createHash('sha256').update(stamp).digest().readUIntBE(0, 6) } : undefined;
     const reader = streaming ? 'readStream' : 'read';
     const setUp = `.format(${python(format)})${schema ? `.schema(${python(schema)})` : ''}${pythonOptions(options)}`;
     const code = () => `spark.${reader}${setUp}.load(${paths ? python(paths) : ''})`;
     return new Frame(
       reader,
       [],
-      { read: { dataSource: { format, paths, schema, options }, isStreaming: streaming } },
+      { common, read: { dataSource: { format, paths, schema, options }, isStreaming: streaming } },
       code,
     );
   }

@@ -14,6 +14,7 @@ export const MESSAGES = {
   SortOrder: { child: [1, 'Expression'], direction: [2, 'SortDirection'], nullOrdering: [3, 'NullOrdering'] },
 
   Relation: {
+    common: [1, 'RelationCommon'],
     read: [2, 'Read'],
     project: [3, 'Project'],
     filter: [4, 'Filter'],
@@ -30,6 +31,7 @@ export const MESSAGES = {
     repartitionByExpression: [27, 'RepartitionByExpression'],
     chunkedCachedLocalRelation: [45, 'ChunkedCachedLocalRelation'],
   },
+  RelationCommon: { planId: [2, 'int64'] },
   Read: { dataSource: [2, 'DataSource'], isStreaming: [3, 'bool'] },
   DataSource: { format: [1, 'string'], schema: [2, 'string'], options: [3, 'string{}'], paths: [4, 'string[]'] },
   Project: { input: [1, 'Relation'], expressions: [3, 'Expression[]'] },
