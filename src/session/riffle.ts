@@ -77,7 +77,9 @@ export class Riffle {
           const written = await saveOnCluster(engineOf(options), planned, destination, format, run);
           if (written) return { run, written };
         }
-        return { run, result: new Result(run, await this.#execute(planned, run, options)) };
+        const source = await this.#execute(planned, run, options);
+        // The destination has been checked, before any work was done.
+        return { run, result: new Result(run, { ...source, checkDestination: async () => {} }) };
       });
       try {
         if (written) return written;

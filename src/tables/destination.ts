@@ -51,7 +51,7 @@ export async function checkDestination(path: string, inputs: readonly string[]):
     throw new InputError({ code: 'unwritable', message: `Cannot write "${path}": it is a folder.`, hint });
   }
   const place = await placeOf(path);
-  const fault = (await Promise.all(inputs.map((input) => overlap(place, input)))).find(Boolean);
+  const fault = (await Promise.all([...new Set(inputs)].map((input) => overlap(place, input)))).find(Boolean);
   if (!fault) return;
   const hint = 'Name a file somewhere else.';
   throw new InputError({ code: 'output-is-input', message: `Cannot write ${path}: ${fault}.`, hint });
