@@ -29,6 +29,7 @@ export class SparkSession {
   readonly #hint: string;
   readonly #patienceMs: number;
   #serverSideId: string | undefined;
+  #properties: Properties = {};
   #holdsUploads = false;
   #releasingOriginal: Promise<unknown> | undefined;
   /** Set once the server has stopped answering. */
@@ -127,10 +128,13 @@ export class SparkSession {
     this.#channel.close();
   }
 
-  /** Gives the server's own id of the session. */
+  /** Sends the settings that have changed, and gives the server's own id of the session. */
   async #set({ spark }: Settings, properties?: Properties, signal?: AbortSignal): Promise<string | undefined> {
     const all = { ...SHARED_CLASS_LOADER, ...properties, ...spark?.properties, ...MEANING };
-    const pairs = Object.entries(all).map(([key, value]) => ({ key, value }));
+    const pairs = Object.entries(all).flatMap(([key, value]) =>
+      this.#properties[key] === value ? [] : { key, value },
+    );
+    this.#properties = all;
     return (await this.#call('Config', { operation: { set: { pairs } } }, signal)).serverSideSessionId;
   }
 
