@@ -22,8 +22,11 @@ export class SpareSession {
   }
 
   keep(session: SparkSession): void {
-    this.#release(session.holdsUploads ? session : this.#remove());
-    if (!session.holdsUploads) this.#spare = { session, timer: setTimeout(() => this.close(), IDLE_MS).unref() };
+    if (session.holdsUploads) this.#release(session);
+    else {
+      this.#release(this.#remove());
+      this.#spare = { session, timer: setTimeout(() => this.close(), IDLE_MS).unref() };
+    }
   }
 
   async close(): Promise<void> {

@@ -1,9 +1,9 @@
 import { passThrough } from '../../../plan/build.ts';
-import type { Column } from '../../../plan/expr.ts';
+import { type Column, isAmong } from '../../../plan/expr.ts';
 import type { Plan } from '../../../plan/plan.ts';
 import { mapInputs, outputOf } from '../../../plan/walk.ts';
 
-export const emits = (plan: Plan, { id }: Column) => outputOf(plan).some((column) => column.id === id);
+export const emits = (plan: Plan, column: Column) => isAmong(column, outputOf(plan));
 
 /** Passes a column up through the projections that drop it. An aggregate or a union may still lose it. */
 export function carry(plan: Plan, column: Column): Plan {

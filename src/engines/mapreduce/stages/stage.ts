@@ -1,6 +1,6 @@
 import { present } from '../../../core/errors.ts';
 import { estimate } from '../../../optimizer/index.ts';
-import type { Column } from '../../../plan/expr.ts';
+import { type Column, isAmong } from '../../../plan/expr.ts';
 import type { Plan, Scan } from '../../../plan/plan.ts';
 import { outputOf } from '../../../plan/walk.ts';
 import { lastPlansOf, type ReduceStage, type Stage } from './job.ts';
@@ -45,7 +45,7 @@ export function reduceWith(stage: ReduceStage, plan: Plan): ReduceStage {
   const pairs = equalColumns(plan);
   const key = stage.key.map((known) => [
     ...known,
-    ...pairs.filter(([a, b]) => holds(known, a) && !holds(known, b)).map(([, b]) => b),
+    ...pairs.filter(([a, b]) => isAmong(a, known) && !isAmong(b, known)).map(([, b]) => b),
   ]);
   return { ...stage, plan, key };
 }
@@ -58,18 +58,16 @@ function equalColumns(plan: Plan): (readonly [Column, Column])[] {
   return plan.keys.flatMap(({ left, right }) => [[left, right] as const, [right, left] as const]);
 }
 
-const holds = (columns: readonly Column[], { id }: Column) => columns.some((column) => column.id === id);
-
 /** Whether the stage's rows are partitioned by a key that has this column in it. */
 export const isKeyedBy = (stage: Stage, column: Column) =>
-  stage.kind === 'reduce' && stage.key.some((known) => holds(known, column));
+  stage.kind === 'reduce' && stage.key.some((known) => isAmong(column, known));
 
 /**
  * Shuffles by these columns of the key alone. Rows that shared a reducer before still do, so the operators already
  * in the stage stay right, and an operator on the smaller key can join them.
  */
 export function narrow(stage: ReduceStage, columns: readonly Column[]): ReduceStage {
-  const positions = columns.map((column) => stage.key.findIndex((known) => holds(known, column)));
+  const positions = columns.map((column) => stage.key.findIndex((known) => isAmong(column, known)));
   const pick = <T>(items: readonly T[]) => positions.map((at) => present(items[at], 'a position of the key'));
   const shuffles = stage.shuffles.map((shuffle) =>
     shuffle.replicated ? shuffle : { ...shuffle, key: pick(shuffle.key) },
