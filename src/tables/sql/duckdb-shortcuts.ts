@@ -8,11 +8,18 @@ import type { Shortcut } from './values.ts';
 /** `guess` is worked out once for each row, and the shortcuts know it by the name that they are given. */
 export type Guess = Readonly<{ guess: string; shortcuts: (guess: string) => Shortcut[] }>;
 
+/** The least integer with each number of digits. */
+const LEAST = `[${Array.from({ length: 19 }, (_, i) => 10n ** BigInt(i)).join(', ')}]`;
+
 /**
- * The least integer with each number of digits. Rounding, zeros in front and spaces all make a text longer than its
- * value, and so fail to reach it. From 14 characters on, hexadecimal could.
+ * Whether `text`, which DuckDB has cast to the integer `guess`, is a whole number above 0. Rounding, signs, spaces and
+ * underscores all make a text longer than its value, and hexadecimal starts with 0. An exponent, as in `12e3`, passes.
  */
-const LEAST = `[0, ${Array.from({ length: 12 }, (_, i) => 10 ** (i + 1)).join(', ')}]`;
+const isWholeNumber = (text: string, guess: string) => `${guess} >= ${LEAST}[strlen(${text})] AND ${text} >= '1'`;
+
+/** Whether a text that is no longer than its value has no exponent. With one, it would stand for two zeros or more. */
+export const lacksExponent = (text: string, lastTwoDigits: string) =>
+  `(${lastTwoDigits} <> 0 OR suffix(${text}, '00'))`;
 
 /** DuckDB's casts are fast but round and forgive, so each is paired with a cheap proof that it did neither. */
 export function guessFor(text: string, { type, reading }: DescribedColumn): Guess | undefined {
@@ -21,28 +28,29 @@ export function guessFor(text: string, { type, reading }: DescribedColumn): Gues
   const proofs = (guess: string) => {
     const printed = as(guess, 'string');
     const printsBack = `${printed} = ${text}`;
-    if (isInteger(type)) return [`${guess} >= ${LEAST}[strlen(${text})]`, printsBack];
+    if (isInteger(type)) {
+      const isDigits = reading.inferred ? ` AND ${lacksExponent(text, `${guess} % 100`)}` : '';
+      return [`${isWholeNumber(text, guess)}${isDigits}`, `${text} = '0'`, printsBack];
+    }
     if (isDecimal(type)) return [`starts_with(${printed}, ${text})`];
     if (type === 'boolean') return [printsBack];
     if (type === 'date' || type === 'timestamp')
       return [`${printsBack} AND ${guess} BETWEEN '0001-01-01' AND '9999-12-31'`];
-    const isNumber = `${guess} IS NOT NULL AND NOT contains(${text}, '_')`;
-    if (!reading.inferred) return [isNumber];
+    const isNumber = `isfinite(${guess}) AND NOT contains(${text}, '_')`;
+    // DuckDB takes `+-1` for a number.
+    if (!reading.inferred) return [`${isNumber} AND ${text} >= '-'`];
     const startsWell = `(${text} BETWEEN '1' AND ':' OR starts_with(${text}, '0.'))`;
     return [`${isNumber} AND strlen(${text}) <= ${SAFE_DIGITS} AND ${startsWell}`, printsBack];
   };
   return { guess: tryAs(text, type), shortcuts: (guess) => proofs(guess).map((when) => ({ when, value: guess })) };
 }
 
-/** Where every part of a pattern has a fixed width, a text of the full length leaves DuckDB nothing to forgive. */
+/** Where every part of a pattern has a fixed width, a text with every digit leaves DuckDB nothing to forgive. */
 function fixedWidthGuess(text: string, type: SqlType, pattern: string): Guess | undefined {
   if (!/^(yyyy|MM|dd|HH|mm|ss|[-./: ])+$/.test(pattern) || pattern.includes('MMM')) return undefined;
-  const isFull = `strlen(${text}) = ${pattern.length} AND ${text} < ':'`;
-  const isUnpadded = pattern.includes(' ')
-    ? `${text} LIKE '${pattern.replace(/\w/g, '_')}'`
-    : `NOT contains(${text}, ' ')`;
+  const isFull = `${text} GLOB '${pattern.replace(/\w/g, '[0-9]')}'`;
   return {
     guess: as(DUCKDB.parseTimestamp(text, pattern), type),
-    shortcuts: (guess) => [{ when: `${guess} IS NOT NULL AND ${isFull} AND ${isUnpadded}`, value: guess }],
+    shortcuts: (guess) => [{ when: `${guess} IS NOT NULL AND ${isFull}`, value: guess }],
   };
 }

@@ -9,11 +9,13 @@ export const FALSE_WORDS = ['false', 'f', 'no', 'n', '0'];
 /** Whether `""` in a column of this type is read as NULL. Files hold arrays and bare NULLs as text. */
 export const quotesMeanNull = (type: SqlType) => type !== 'string' && type !== 'void' && !isArray(type);
 
-/** A value of any type but string, without the spaces around it. If nothing is left, the value is NULL. */
+const isSpace = (character?: string) => character === ' ' || character === '\t';
+
+/** A value of any type but string, without the spaces and tabs around it. If nothing is left, the value is NULL. */
 export function trimSpaces(text: string): string {
   let [start, end] = [0, text.length];
-  while (text[start] === ' ') start++;
-  while (end > start && text[end - 1] === ' ') end--;
+  while (isSpace(text[start])) start++;
+  while (end > start && isSpace(text[end - 1])) end--;
   return text.slice(start, end);
 }
 
