@@ -14,6 +14,7 @@ import { validate } from './validate.ts';
 
 export { deduplicatorOf } from './deduplicator.ts';
 export { estimate } from './estimate.ts';
+export { pruneColumns } from './rules/prune-columns.ts';
 export { type SplitAggregate, splitAggregate } from './split-aggregate.ts';
 
 type Rule = (plan: Plan, newColumn: NewColumn) => Plan;

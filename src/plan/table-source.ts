@@ -25,6 +25,10 @@ export type FieldReading = Readonly<{
   dense?: boolean;
   /** About how many different values there are, if few enough for a sample to tell. */
   distinct?: number;
+  /** The values seen, commonest first, if they are so few that there may well be no others. */
+  values?: readonly string[];
+  /** The length of the longest value seen, if all are plain digits. */
+  digits?: number;
   /** No value was seen twice. */
   unique?: boolean;
   decimalComma?: boolean;

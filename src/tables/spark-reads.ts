@@ -7,6 +7,7 @@ import type { CsvLayout, TableFile } from '../plan/table-source.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { SPARK } from './sql/syntax.ts';
 import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
+import { isDigitTimePattern } from './values/datetimes.ts';
 
 /** `spark.read.format(format).schema(schema).options(options).load(paths).filter(where).selectExpr(cut).selectExpr(select)`. */
 export type SparkRead = Readonly<{
@@ -116,7 +117,7 @@ function shortcutsFor(text: string, { type, reading }: ReadColumn): Shortcut[] {
 
 /** Spark's datetime parser is slow, and a time such as `201307051051` is one integer. Late days take the long way. */
 function digitsShortcut(text: string, pattern: string): Shortcut[] {
-  if (!/^yyyyMMddHHmm(ss)?$/.test(pattern)) return [];
+  if (!isDigitTimePattern(pattern)) return [];
   const number = SPARK.tryCast(text, 'bigint');
   const part = (token: string) => {
     const unit = 10 ** (pattern.length - pattern.indexOf(token) - token.length);

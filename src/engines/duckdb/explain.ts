@@ -2,15 +2,17 @@ import { machineMemory } from '../../core/memory.ts';
 import type { Explanation } from '../../core/report.ts';
 import type { Settings } from '../../core/settings.ts';
 import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
+import { isAmong } from '../../plan/expr.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
 import { readsOf } from '../../plan/walk.ts';
 import { scanSql } from '../../tables/index.ts';
 import { converting, deferralsIn, deferredOf } from './convert-late.ts';
 import { groupAsText } from './group-as-text.ts';
+import { type Packed, packKeys } from './pack-keys.ts';
 import { printPlan, printQuery, type ReadNode, type Tweaks, type Views } from './print.ts';
 import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
 
-/** What DuckDB runs for a query: `steps`, if it outgrows `memoryBytes`, and then `sql`, which gives the result. */
+/** What DuckDB runs for a query: `steps`, if it outgrows `memoryBytes` or packs keys, and then `sql`, which gives the result. */
 export type Program = Readonly<{ steps: readonly Step[]; sql: string; memoryBytes: number }>;
 
 /** DuckDB's own limit. */
@@ -18,8 +20,14 @@ const MEMORY_SHARE = 0.8;
 
 const rowsOf = (plan: Plan) => estimate(plan).rows;
 
-export function programFor(query: Query, { memoryBytes = machineMemory() * MEMORY_SHARE }: Settings): Program {
-  const { plan, partials } = groupAsText(query.plan);
+/** If it `mayPack` keys, the program's steps may fail with `NO_CODE`. */
+export function programFor(
+  query: Query,
+  { memoryBytes = machineMemory() * MEMORY_SHARE }: Settings,
+  mayPack = true,
+): Program {
+  const { plan: coded, packed, texts = [] }: Partial<Packed> = mayPack ? packKeys(query.plan) : {};
+  const { plan, partials } = groupAsText(coded ?? query.plan);
   const isLarge = (node: Plan): boolean => {
     if (node.kind !== 'aggregate' || node.keys.length === 0 || partials.has(node) || partials.has(node.input))
       return false;
@@ -27,12 +35,13 @@ export function programFor(query: Query, { memoryBytes = machineMemory() * MEMOR
     return rowsOf(first.input) * readsOf(first).length * BYTES_PER_CELL > memoryBytes;
   };
   const printing = (part: Plan, views: Views): [ReadNode, Tweaks] => {
-    const deferrals = deferralsIn(part, partials);
-    const read = (node: Plan) => (node.kind === 'scan' ? scanSql(node, deferredOf(node, deferrals)) : undefined);
+    const deferrals = deferralsIn(part, partials).filter(({ column }) => !isAmong(column, texts));
+    const read = (node: Plan) =>
+      node.kind === 'scan' ? scanSql(node, [...texts, ...deferredOf(node, deferrals)]) : undefined;
     return [read, { amend: converting(deferrals), views }];
   };
   const print = (part: Plan, views: Views) => printPlan(part, ...printing(part, views));
-  const { steps, views } = stepsOf(plan, { isCut: isLarge, print, rowsOf });
+  const { steps, views } = stepsOf(plan, { isCut: isLarge, grouped: packed, print, rowsOf });
   return { steps, sql: printQuery({ ...query, plan }, ...printing(plan, views)), memoryBytes };
 }
 

@@ -5,6 +5,7 @@ import { aliasOf, type Column, conjuncts, type Expr, literal } from '../../plan/
 import type { Explode, Join, Plan, Query, Scan, Sort, Values } from '../../plan/plan.ts';
 import { columnMakerAfter, nodesOf, outputOf, scansOf } from '../../plan/walk.ts';
 import { rankByHistogram } from './rank-by-histogram.ts';
+import { verbatimSql } from './verbatim.ts';
 
 /**
  * Gives the SELECT for a node that is read rather than computed, with its columns named by `aliasOf`.
@@ -24,7 +25,7 @@ export type Tweaks = Readonly<{
 /** A smaller table is as good as one of 42 rows. */
 const LEAST_SIZED_BYTES = 2 ** 20;
 
-const sql = (expr: Expr) => exprSql(expr, 'duckdb');
+const sql = (expr: Expr) => verbatimSql(expr) ?? exprSql(expr, 'duckdb');
 const as = (text: string, column: Column) => (text === aliasOf(column) ? text : `${text} AS ${aliasOf(column)}`);
 const names = (columns: readonly Column[]) => list(columns.map(aliasOf));
 

@@ -20,19 +20,31 @@ export const BYTES_PER_CELL = 16;
 export type Groups = Fragment & Readonly<{ key: readonly Column[]; grain?: readonly Column[]; rows?: number }>;
 export type Step = Fragment & Readonly<{ name: string; groups?: Groups }>;
 
+/** An aggregate, and the `first` to see its rows: itself, or a DISTINCT below it that keeps its keys. */
+export type Grouping = Readonly<{ aggregate: Aggregate; first: Aggregate }>;
+
 type Cutting = Readonly<{
   isCut: (node: Plan) => boolean;
+  /** Projections that are cut too, each in one step with the aggregate below it. */
+  grouped?: ReadonlyMap<Plan, Grouping>;
   print: (plan: Plan, views: Views) => string;
   rowsOf?: (plan: Plan) => number;
 }>;
 
+const groupingOf = (node: Plan): Grouping | undefined =>
+  node.kind === 'aggregate' && node.keys.length > 0
+    ? { aggregate: node, first: deduplicatorOf(node) ?? node }
+    : undefined;
+
 /** Makes a step of each node that `isCut`. Printed with `views`, the plan then reads those steps. */
-export function stepsOf(plan: Plan, { isCut, print, rowsOf }: Cutting): Readonly<{ steps: Step[]; views: Views }> {
+export function stepsOf(
+  plan: Plan,
+  { isCut, grouped, print, rowsOf }: Cutting,
+): Readonly<{ steps: Step[]; views: Views }> {
   const steps: Step[] = [];
   const views = new Map<Plan, string>();
 
-  function sliced(aggregate: Aggregate): Omit<Step, 'name' | 'columns'> {
-    const first = deduplicatorOf(aggregate) ?? aggregate;
+  function sliced(node: Plan, { aggregate, first }: Grouping): Omit<Step, 'name' | 'columns'> {
     visit(first.input);
     const columns = uniqueColumns(readsOf(first));
     const groups = {
@@ -42,14 +54,15 @@ export function stepsOf(plan: Plan, { isCut, print, rowsOf }: Cutting): Readonly
       grain: splitAggregate(first, columnMakerAfter(first)) && first.keys,
       rows: rowsOf?.(first.input),
     };
-    return { groups, sql: print(aggregate, new Map([...views, [first.input, SLICE]])) };
+    return { groups, sql: print(node, new Map([...views, [first.input, SLICE]])) };
   }
 
   function visit(node: Plan): void {
     if (views.has(node)) return;
-    const step = isCut(node) && node.kind === 'aggregate' && node.keys.length > 0 ? sliced(node) : undefined;
+    const grouping = grouped?.get(node) ?? (isCut(node) ? groupingOf(node) : undefined);
+    const step = grouping && sliced(node, grouping);
     if (!step) inputsOf(node).forEach(visit);
-    if (!isCut(node)) return;
+    if (!step && !isCut(node)) return;
     const name = `stored_${steps.length + 1}`;
     steps.push({ name, columns: outputOf(node), ...(step ?? { sql: print(node, views) }) });
     views.set(node, name);

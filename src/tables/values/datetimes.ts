@@ -117,3 +117,6 @@ function spelling(grammar: string, formats: readonly string[], order: string): D
   };
   return { grammar, formats, fits };
 }
+
+/** Whether a time in this pattern is one integer, such as `201307051051`. */
+export const isDigitTimePattern = (pattern?: string): pattern is string => /^yyyyMMddHHmm(ss)?$/.test(pattern ?? '');

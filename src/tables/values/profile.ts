@@ -165,6 +165,8 @@ export class ColumnProfile {
       plain,
       dense: !this.#hasNull,
       distinct: this.#variety.distinct,
+      values: type === 'string' ? this.#variety.values : undefined,
+      digits: this.#variety.digits,
       unique: this.#variety.isUnique,
       unseen: !declared && !this.#hasValue && !this.isText,
     };

@@ -1,8 +1,10 @@
 const MOST_SEEN = 2000;
 /** With fewer recurring values than this, the estimate is a matter of luck. */
 const LEAST_RECURRING = 4;
+const MOST_LISTED = 24;
+const LONGEST_LISTED = 100;
 
-/** Estimates how many different values a column has from how often its first ones recur. */
+/** Tells what values a column has from how often its first ones recur. */
 export class Variety {
   readonly #counts = new Map<string, number>();
   #seen = 0;
@@ -12,7 +14,7 @@ export class Variety {
   add(value: string): void {
     this.#isUnique &&= !this.#counts.has(value);
     // A run of equal values says only that the file is sorted.
-    if (value === this.#last || this.#seen >= MOST_SEEN) return;
+    if (value === this.#last || (this.#seen >= MOST_SEEN && this.#counts.size > MOST_LISTED)) return;
     this.#last = value;
     this.#seen++;
     this.#counts.set(value, (this.#counts.get(value) ?? 0) + 1);
@@ -20,6 +22,19 @@ export class Variety {
 
   get isUnique(): boolean {
     return this.#isUnique;
+  }
+
+  /** A value that was seen only once is a sign of others that were not seen at all. */
+  get values(): string[] | undefined {
+    const counts = [...this.#counts].sort(([, a], [, b]) => b - a);
+    const isClosed = counts.every(([value, count]) => count > 1 && value.length <= LONGEST_LISTED);
+    return isClosed && counts.length > 0 && counts.length <= MOST_LISTED ? counts.map(([value]) => value) : undefined;
+  }
+
+  get digits(): number | undefined {
+    const values = [...this.#counts.keys()];
+    const areDigits = values.length > 0 && values.every((value) => /^\d+$/.test(value));
+    return areDigits ? Math.max(...values.map(({ length }) => length)) : undefined;
   }
 
   /** Chao's estimate. Undefined if the values are too many to tell. */

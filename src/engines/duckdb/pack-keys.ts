@@ -1,0 +1,153 @@
+// Grouping by one integer is several times faster than by strings and times, so keys are packed into one.
+import { duckdbString } from '../../core/quote.ts';
+import { as } from '../../functions/duckdb.ts';
+import { deduplicatorOf, estimate, pruneColumns } from '../../optimizer/index.ts';
+import { extend, passThrough } from '../../plan/build.ts';
+import { aliasOf, type Column, isAmong, type NewColumn } from '../../plan/expr.ts';
+import type { Aggregate, Measure, Plan, ProjectItem, Scan, ScanColumn, Window } from '../../plan/plan.ts';
+import { columnMakerAfter, mapInputs, outputOf, readsOf } from '../../plan/walk.ts';
+import { hasFewGroups } from './group-as-text.ts';
+import { type Code, codeFor, orNoCode, type Slot } from './key-codes.ts';
+import type { Grouping } from './steps.ts';
+import { verbatim } from './verbatim.ts';
+
+const LEAST_ROWS = 200_000;
+const WORD_BITS = 63;
+
+/**
+ * Each of `packed` is an aggregate with its keys unpacked again, and raises `NO_CODE` at a value that the sample did not
+ * foresee. `texts` are the columns that scans must leave as text.
+ */
+export type Packed = Readonly<{ plan: Plan; packed: ReadonlyMap<Plan, Grouping>; texts: readonly Column[] }>;
+
+type Placed = Code & Slot;
+
+export function packKeys(plan: Plan): Packed {
+  const newColumn = columnMakerAfter(plan);
+  const packed = new Map<Plan, Grouping>();
+  const texts: Column[] = [];
+
+  function rewrite(node: Plan): Plan {
+    const windows: Window[] = [];
+    let below = node;
+    for (; below.kind === 'window'; below = below.input) windows.unshift(below);
+    const codes = below.kind === 'aggregate' ? codesFor(below, newColumn) : [];
+    const strings = codes.flatMap(({ key, values }) =>
+      values ? { key, values, place: newColumn(key.name, 'tinyint') } : [],
+    );
+    // A window may partition by a string's place in its list, but needs the string for anything else.
+    const needed = windows.flatMap((window) => readsOf({ ...window, partitionBy: [] }));
+    if (below.kind !== 'aggregate' || codes.length === 0 || strings.some(({ key }) => isAmong(key, needed)))
+      return mapInputs(node, rewrite);
+
+    const placeOf = (column: Column) => strings.find(({ key }) => key.id === column.id)?.place ?? column;
+    const word = newColumn('word', 'bigint');
+    const grouping = groupByWord(below, codes, word);
+    const items = outputOf(below).map((column) => unpackedItem(placeOf(column), codeOf(column, codes), word));
+    const unpacked: Plan = { kind: 'project', input: grouping.aggregate, items };
+    packed.set(unpacked, grouping);
+    texts.push(...codes.flatMap(({ text }) => text?.column ?? []));
+    return extend(
+      windows.reduce<Plan>(
+        (input, window) => ({ ...window, input, partitionBy: window.partitionBy.map(placeOf) }),
+        unpacked,
+      ),
+      strings.map(({ key, values, place }) => ({
+        column: key,
+        expr: verbatim(`[${values.map(duckdbString).join(', ')}][${aliasOf(place)} + 1]`, key.type, [place]),
+      })),
+    );
+  }
+
+  return { plan: rewrite(plan), packed, texts };
+}
+
+const codeOf = (column: Column, codes: readonly Placed[]) => codes.find(({ key }) => key.id === column.id);
+
+/** The DISTINCT right below an aggregate, which is packed with it, or else the aggregate itself. */
+const firstOf = (aggregate: Aggregate) =>
+  deduplicatorOf(aggregate) === aggregate.input ? (aggregate.input as Aggregate) : aggregate;
+
+const scanUnder = (plan: Plan): Scan | undefined =>
+  plan.kind === 'project' || plan.kind === 'filter' ? scanUnder(plan.input) : plan.kind === 'scan' ? plan : undefined;
+
+/** The keys that are worth packing, each with its slot. */
+function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
+  const { input } = firstOf(aggregate);
+  const scan = scanUnder(input);
+  const isText = scan?.table.source.files.every(({ format }) => format !== 'parquet');
+  if (!scan || !isText || estimate(input).rows < LEAST_ROWS) return [];
+  const measured = readsOf({ ...aggregate, keys: [] });
+  const candidates = aggregate.keys.flatMap((key) =>
+    isAmong(key, measured) ? [] : (codeFor(key, input, scan, newColumn) ?? []),
+  );
+
+  // Integers gain least, so they get what room is left.
+  let spare = WORD_BITS;
+  const codes: Code[] = [];
+  for (const code of candidates.toSorted((a, b) => Number(!a.text) - Number(!b.text) || a.bits - b.bits)) {
+    if (code.bits > spare) continue;
+    codes.push(code);
+    spare -= code.bits;
+  }
+  const savesStrings = codes.length > 1 && codes.some(({ values }) => values) && !hasFewGroups(firstOf(aggregate));
+  if (!savesStrings && !codes.some(({ timeOfDay }) => timeOfDay)) return [];
+
+  const share = Math.floor(spare / codes.filter(({ text }) => !text).length);
+  let shift = 0;
+  return codes.toReversed().map((code) => {
+    const bits = code.bits + (code.text ? 0 : share);
+    shift += bits;
+    return { ...code, bits, shift: shift - bits };
+  });
+}
+
+/** The same aggregate, with `word` for the keys that have codes. */
+function groupByWord(aggregate: Aggregate, codes: readonly Placed[], word: Column): Grouping {
+  const first = firstOf(aggregate);
+  const clockOf = (column: Column) => codes.find(({ timeOfDay }) => timeOfDay?.time.id === column.id)?.timeOfDay?.clock;
+  const uncoded = (keys: readonly Column[]) => [word, ...keys.filter((key) => !codeOf(key, codes))];
+  const over = (node: Aggregate): Aggregate => ({
+    ...node,
+    input: pruneColumns(withWord(first.input, codes, word), readsOf(node)),
+  });
+  const outer = { ...aggregate, keys: uncoded(aggregate.keys) };
+  if (first === aggregate) {
+    const byClock = (measure: Measure): Measure => {
+      const [time] = measure.args;
+      const clock = measure.name === 'count' && time?.kind === 'column' && clockOf(time);
+      return clock ? { ...measure, args: measure.args.with(0, clock) } : measure;
+    };
+    const only = over({ ...outer, measures: outer.measures.map(byClock) });
+    return { aggregate: only, first: only };
+  }
+  const keys = uncoded(first.keys).map((key) => (isAmong(key, readsOf(outer)) ? key : (clockOf(key) ?? key)));
+  const distinct = over({ ...first, keys });
+  return { aggregate: { ...outer, input: distinct }, first: distinct };
+}
+
+function withWord(input: Plan, codes: readonly Placed[], word: Column): Plan {
+  const texts = codes.flatMap(({ text }) => text ?? []);
+  const helpers = codes.flatMap(({ helpers = [] }) => helpers);
+  const parts = codes.map((code) => code.encode(code));
+  const proof = parts.flatMap(({ proof }) => proof ?? []).join(' AND ') || 'TRUE';
+  const sql = orNoCode(`CASE WHEN ${proof} THEN ${parts.map(({ sql }) => sql).join(' | ')} END`);
+  const reads = [...codes.map(({ key, text }) => text?.column ?? key), ...helpers.map(({ column }) => column)];
+  const items = [...helpers, { column: word, expr: verbatim(sql, word.type, reads) }];
+  return items.reduce((plan, item) => extend(plan, [item]), withTexts(input, texts));
+}
+
+/** Has the scan under `plan` read `texts` too, and passes them up. */
+function withTexts(plan: Plan, texts: readonly ScanColumn[]): Plan {
+  if (plan.kind === 'scan') return { ...plan, columns: [...plan.columns, ...texts] };
+  const node = mapInputs(plan, (input) => withTexts(input, texts));
+  return node.kind === 'project'
+    ? { ...node, items: [...node.items, ...texts.map(({ column }) => passThrough(column))] }
+    : node;
+}
+
+function unpackedItem(column: Column, code: Placed | undefined, word: Column): ProjectItem {
+  if (!code) return passThrough(column);
+  const bits = `((${aliasOf(word)} >> ${code.shift}) & ${2n ** BigInt(code.bits) - 1n})`;
+  return { column, expr: verbatim(code.decode?.(bits) ?? as(bits, column.type), column.type, [word]) };
+}
