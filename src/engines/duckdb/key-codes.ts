@@ -10,7 +10,7 @@ import { verbatim } from './verbatim.ts';
 
 /** The error of a value that has no code. It may be a good value, so the query must then run without codes. */
 export const NO_CODE = 'riffle-no-code';
-export const orNoCode = (sql: string) => `coalesce(${sql}, error('${NO_CODE}'))`;
+export const RAISE_NO_CODE = `error('${NO_CODE}')`;
 
 /** The bits from `shift` up, in a word that holds several codes. */
 export type Slot = Readonly<{ shift: number; bits: number }>;
@@ -23,7 +23,7 @@ export type Code = Readonly<{
   text?: ScanColumn;
   /** Columns to compute first, each of which may use those before it. */
   helpers?: readonly ProjectItem[];
-  /** The code in its slot, or NULL. `proof`, if any, must hold too. */
+  /** The code in its slot, where `proof` holds. */
   encode: (slot: Slot) => Readonly<{ sql: string; proof?: string }>;
   /** For a string, what each code stands for. */
   values?: readonly string[];
@@ -35,6 +35,7 @@ export type Code = Readonly<{
 
 /** Lets an integer be eight times the largest in the sample. */
 const SPARE_BITS = 3;
+const [FIRST_DAY, LAST_DAY] = [1000_01_01, 3000_01_01];
 
 /** `input` is `scan` under projections and filters. */
 export function codeFor(key: Column, input: Plan, scan: Scan, newColumn: NewColumn): Code | undefined {
@@ -63,7 +64,7 @@ const shifted = (code: string, { shift }: Slot) => (shift > 0 ? `(${code} << ${s
 function listCode(key: Column, text: ScanColumn, values: readonly string[]): Code {
   const encode = ({ shift }: Slot) => {
     const cases = values.map((value, i) => `WHEN ${duckdbString(value)} THEN ${BigInt(i) << BigInt(shift)}::BIGINT`);
-    return { sql: `CASE ${aliasOf(text.column)} ${cases.join(' ')} END` };
+    return { sql: `CASE ${aliasOf(text.column)} ${cases.join(' ')} ELSE ${RAISE_NO_CODE} END` };
   };
   return { key, bits: Math.ceil(Math.log2(values.length)), text, values, encode };
 }
@@ -91,18 +92,18 @@ function dayCode(key: Column, time: Column, text: ScanColumn, pattern: string, n
     { column: last, expr: verbatim(`${c} % 100`, last.type, [clock]) },
   ];
   const proofs = [
-    `strlen(${t}) = ${pattern.length} AND ${t} BETWEEN '1' AND '3' AND ${n} >= ${10 ** (pattern.length - 1)}`,
+    `strlen(${t}) = ${pattern.length} AND ${t} >= '1' AND ${n} BETWEEN ${FIRST_DAY * unit} AND ${LAST_DAY * unit}`,
     lacksExponent(t, l),
     `${c} < ${(unit / 100) * 24} AND ${l} < 60`,
     ...(pattern.endsWith('ss') ? [`${c} % 10000 < 6000`] : []),
   ];
   return {
     key,
-    bits: Math.ceil(Math.log2(3000_00_00)),
+    bits: Math.ceil(Math.log2(LAST_DAY)),
     text,
     helpers,
     encode: (slot) => ({ sql: shifted(`(${n} // ${unit})`, slot), proof: proofs.join(' AND ') }),
-    decode: (code) => orNoCode(`TRY(make_date(${code} // 10000, ${code} // 100 % 100, ${code} % 100))`),
+    decode: (code) => `coalesce(TRY(make_date(${code} // 10000, ${code} // 100 % 100, ${code} % 100)), ${RAISE_NO_CODE})`,
     timeOfDay: { time, clock },
   };
 }

@@ -7,7 +7,7 @@ import { aliasOf, type Column, isAmong, type NewColumn } from '../../plan/expr.t
 import type { Aggregate, Measure, Plan, ProjectItem, Scan, ScanColumn, Window } from '../../plan/plan.ts';
 import { columnMakerAfter, mapInputs, outputOf, readsOf } from '../../plan/walk.ts';
 import { hasFewGroups } from './group-as-text.ts';
-import { type Code, codeFor, orNoCode, type Slot } from './key-codes.ts';
+import { type Code, codeFor, RAISE_NO_CODE, type Slot } from './key-codes.ts';
 import type { Grouping } from './steps.ts';
 import { verbatim } from './verbatim.ts';
 
@@ -131,7 +131,7 @@ function withWord(input: Plan, codes: readonly Placed[], word: Column): Plan {
   const helpers = codes.flatMap(({ helpers = [] }) => helpers);
   const parts = codes.map((code) => code.encode(code));
   const proof = parts.flatMap(({ proof }) => proof ?? []).join(' AND ') || 'TRUE';
-  const sql = orNoCode(`CASE WHEN ${proof} THEN ${parts.map(({ sql }) => sql).join(' | ')} END`);
+  const sql = `CASE WHEN ${proof} THEN ${parts.map(({ sql }) => sql).join(' | ')} ELSE ${RAISE_NO_CODE} END`;
   const reads = [...codes.map(({ key, text }) => text?.column ?? key), ...helpers.map(({ column }) => column)];
   const items = [...helpers, { column: word, expr: verbatim(sql, word.type, reads) }];
   return items.reduce((plan, item) => extend(plan, [item]), withTexts(input, texts));

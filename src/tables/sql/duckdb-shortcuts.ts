@@ -17,9 +17,10 @@ const LEAST = `[${Array.from({ length: 19 }, (_, i) => 10n ** BigInt(i)).join(',
  */
 const isWholeNumber = (text: string, guess: string) => `${guess} >= ${LEAST}[strlen(${text})] AND ${text} >= '1'`;
 
-/** Whether a text that is no longer than its value has no exponent. With one, it would stand for two zeros or more. */
+/** Whether a text that is no longer than its value has no exponent. With one, it would stand for two zeros or more.
+ * In a condition, DuckDB's OR costs several times as much as this CASE. */
 export const lacksExponent = (text: string, lastTwoDigits: string) =>
-  `(${lastTwoDigits} <> 0 OR suffix(${text}, '00'))`;
+  `CASE WHEN ${lastTwoDigits} <> 0 THEN TRUE ELSE suffix(${text}, '00') END`;
 
 /** DuckDB's casts are fast but round and forgive, so each is paired with a cheap proof that it did neither. */
 export function guessFor(text: string, { type, reading }: DescribedColumn): Guess | undefined {

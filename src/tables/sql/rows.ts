@@ -60,7 +60,7 @@ export function rowCondition(scan: Scan, { csv, checked }: TableFile, syntax: Sy
       const isUnsure = !checked && csv.quote !== '';
       conditions.push(isUnsure ? `${fail(`NOT ${isValue}`, 'a row may be blank')} AND NOT (${allNull([0])})` : isValue);
     } else if (witnesses.length === 0 || witnesses.length >= csv.usedWidth)
-      conditions.push(`(${positions.map((at) => `${fieldName(at)} IS NOT NULL`).join(' OR ')})`);
+      conditions.push(`NOT (${allNull(positions)})`);
     else conditions.push(fail(allNull(witnesses), 'a row may be blank'));
   }
   if (!checked && csv.width > 1 && csv.regular !== 'unquoted') {
