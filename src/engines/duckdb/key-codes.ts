@@ -103,7 +103,8 @@ function dayCode(key: Column, time: Column, text: ScanColumn, pattern: string, n
     text,
     helpers,
     encode: (slot) => ({ sql: shifted(`(${n} // ${unit})`, slot), proof: proofs.join(' AND ') }),
-    decode: (code) => `coalesce(TRY(make_date(${code} // 10000, ${code} // 100 % 100, ${code} % 100)), ${RAISE_NO_CODE})`,
+    decode: (code) =>
+      `coalesce(TRY(make_date(${code} // 10000, ${code} // 100 % 100, ${code} % 100)), ${RAISE_NO_CODE})`,
     timeOfDay: { time, clock },
   };
 }

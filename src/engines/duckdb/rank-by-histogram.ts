@@ -1,5 +1,5 @@
 import { callFunction, callWindow, castTo } from '../../functions/index.ts';
-import { extend } from '../../plan/build.ts';
+import { extend, filterBy } from '../../plan/build.ts';
 import {
   type Column,
   dependsOnlyOn,
@@ -45,7 +45,8 @@ export function rankByHistogram(node: Plan, isRead: (node: Plan) => boolean, new
   const renamed = (column: Column) => pairs.find(({ left }) => left.id === column.id)?.right;
   const right: Plan = {
     kind: 'project',
-    input: histogram,
+    // DuckDB takes the histogram to be half as long as its input, and would hash the input instead, but for a filter.
+    input: filterBy(histogram, [callFunction('>', [copies, literal(0, 'bigint')])]),
     items: outputOf(histogram).map((expr) => ({ column: renamed(expr) ?? expr, expr })),
   };
   const joined: Plan = { kind: 'join', type: 'inner', left: input, right, keys: pairs, condition: TRUE };
