@@ -11,7 +11,7 @@ import { type Code, codeFor, RAISE_NO_CODE, type Slot } from './key-codes.ts';
 import type { Grouping } from './steps.ts';
 import { verbatim } from './verbatim.ts';
 
-const LEAST_ROWS = 200_000;
+const LEAST_ROWS = 100_000;
 const WORD_BITS = 63;
 
 /**
