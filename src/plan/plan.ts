@@ -1,8 +1,11 @@
 import type { Column, Expr, Literal } from './expr.ts';
 import type { Table } from './table.ts';
 
-/** `field` is the column's position in `table.columns`. */
-export type ScanColumn = Readonly<{ column: Column; field: number }>;
+/**
+ * `field` is the column's position in `table.columns`. Only the `duckdb` engine asks for a `raw` field: its unchecked
+ * text, or the digits of a time such as `201307051051` as a number, which is NULL if they are spelled otherwise.
+ */
+export type ScanColumn = Readonly<{ column: Column; field: number; raw?: 'text' | 'digits' }>;
 export type Scan = Readonly<{ kind: 'scan'; table: Table; columns: readonly ScanColumn[] }>;
 
 /** Rows written in the query; there may be none. */

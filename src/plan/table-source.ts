@@ -67,6 +67,8 @@ export type CsvLayout = CsvDialect &
     headerCells?: readonly (string | null)[];
     /** The sample had no quote, and the file may well have none. DuckDB is to stop at one, not to join lines. */
     quoteUnseen?: boolean;
+    /** The rows hold nothing that would mislead DuckDB's reader in a column of integers. */
+    plainIntegers?: boolean;
     /** The line of a row of units under the header. */
     unitsLine?: number;
     nullMarker?: string;

@@ -1,12 +1,13 @@
 import { isHdfs } from '../core/addresses.ts';
 import { duckdbName, listOrPlaceholder as list } from '../core/quote.ts';
-import { as } from '../functions/duckdb.ts';
+import { as, tryAs } from '../functions/duckdb.ts';
 import { aliasOf, type Column, isAmong } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
 import { columnsOf } from './description.ts';
+import { isDeclaredInteger } from './plain-integers.ts';
 import { readCsv, readJson, readParquet } from './sql/duckdb-readers.ts';
-import { guessFor } from './sql/duckdb-shortcuts.ts';
+import { digitsOfTime, guessFor } from './sql/duckdb-shortcuts.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { DUCKDB, inUtc } from './sql/syntax.ts';
 import { type Checking, checkedSql, convertSql } from './sql/values.ts';
@@ -23,7 +24,17 @@ const isUnchecked = ({ table: { source } }: Scan) =>
 
 /** The columns that `scanSql` can leave as text, for `convertedSql` to convert later. */
 export const deferrableColumns = (scan: Scan): ReadColumn[] =>
-  isUnchecked(scan) ? readColumnsOf(scan).filter(({ type, reading }) => type !== 'string' && !reading.partition) : [];
+  isUnchecked(scan)
+    ? readColumnsOf(scan).filter(
+        (read) => read.type !== 'string' && !read.reading.partition && !read.raw && !isParsed(scan, read),
+      )
+    : [];
+
+/** Whether DuckDB's reader gives the field as an integer. */
+function isParsed(scan: Scan, column: ReadColumn): boolean {
+  const isOnlyDigits = scan.columns.every(({ field, raw }) => field !== column.field || raw === 'digits');
+  return scan.table.source.files.every(({ csv }) => csv?.plainIntegers) && (isOnlyDigits || isDeclaredInteger(column));
+}
 
 /** A DuckDB SELECT of the whole table, with its columns named by `aliasOf`. */
 export function scanSql(scan: Scan, asText: readonly Column[] = []): string {
@@ -80,14 +91,20 @@ function readerSql(scan: Scan, files: readonly [TableFile, ...TableFile[]]): str
   const [{ csv, format, longLines }] = files;
   const paths = files.map(({ path }) => path);
   if (format === 'parquet') return readParquet(paths);
-  return csv ? readCsv(paths, csv, fieldNames(csv), longLines) : readJson(paths, jsonKeys(scan), longLines);
+  if (!csv) return readJson(paths, jsonKeys(scan), longLines);
+  const parsed = readColumnsOf(scan).filter((read) => isParsed(scan, read));
+  const types = new Map(parsed.map(({ field, column }) => [csvText(csv, field, DUCKDB), column.type]));
+  return readCsv(paths, csv, fieldNames(csv), longLines, types);
 }
 
 function valueSql(scan: Scan, file: TableFile, column: ReadColumn, guesses: string[], selecting: Selecting): string {
-  const { type, reading, field } = column;
+  const { type, reading, field, raw } = column;
   const { asText = [], suspect } = selecting;
   const stored = file.csv ? csvText(file.csv, field, DUCKDB) : duckdbName(reading.key);
-  if (!scan.table.source.fields || isAmong(column.column, asText)) return stored;
+  if (!scan.table.source.fields || raw === 'text' || isAmong(column.column, asText)) return stored;
+  if (isParsed(scan, column))
+    return raw ? stored : checkedValue(scan, stored, { ...column, reading: { ...reading, typed: true } }, guesses);
+  if (raw) return digitsOfTime(stored, named(tryAs(stored, 'bigint'), column, guesses));
   const isTime = reading.typed && type === 'timestamp';
   const text =
     file.format === 'parquet' ? as(isTime ? inUtc(stored) : stored, reading.typed ? type : 'string') : stored;
@@ -96,12 +113,15 @@ function valueSql(scan: Scan, file: TableFile, column: ReadColumn, guesses: stri
   return checkedValue(scan, text, column, guesses, sign);
 }
 
-/** Adds to `guesses` what must be computed a step earlier. */
+/** Adds `guess` to what must be computed a step earlier, and gives its name. */
+function named(guess: string, { column }: ReadColumn, guesses: string[]): string {
+  guesses.push(`${guess} AS riffle_guess_${column.id}`);
+  return `riffle_guess_${column.id}`;
+}
+
 function checkedValue(scan: Scan, text: string, column: ReadColumn, guesses: string[], suspect?: Checking['suspect']) {
   const guessed = guessFor(text, column);
-  const name = `riffle_guess_${column.column.id}`;
-  if (guessed) guesses.push(`${guessed.guess} AS ${name}`);
-  const shortcuts = guessed?.shortcuts(name) ?? [];
+  const shortcuts = guessed?.shortcuts(named(guessed.guess, column, guesses)) ?? [];
   return checkedSql(text, column, { table: scan.table.name, syntax: DUCKDB, shortcuts, suspect });
 }
 

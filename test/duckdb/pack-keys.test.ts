@@ -63,6 +63,9 @@ describe('packed keys give the same rows', () => {
   test('for a quoted string', () =>
     expectSameRows(log({ late: ['"lte"\t1000\tvideo\t202402270001'] }), BY_COUNT, true));
 
+  test('for a time as a spreadsheet writes it', () =>
+    expectSameRows(log({ late: ['lte\t1\tvideo\t2.024021E+11'] }), BY_COUNT, true));
+
   test('for other spellings of an integer', () =>
     expectSameRows(log({ late: ['lte\t01000\tvideo\t202402270001', 'lte\t 0\tvideo\t202402270001'] }), BY_COUNT, true));
 });
@@ -75,7 +78,6 @@ test.each([
   ['a negative integer', 'lte\t-1\tvideo\t202402270000'],
   ['a huge integer', 'lte\t9223372036854775807\tvideo\t202402270000'],
   ['a padded time', 'lte\t1\tvideo\t 202402270000'],
-  ['a time as a spreadsheet writes it', 'lte\t1\tvideo\t2.024021E+11'],
   ['an early year', 'lte\t1\tvideo\t099902270000'],
   ['a late year', 'lte\t1\tvideo\t999902270000'],
 ])('%s has no code, so the query runs without them', (_, line) =>

@@ -2,7 +2,6 @@ import { machineMemory } from '../../core/memory.ts';
 import type { Explanation } from '../../core/report.ts';
 import type { Settings } from '../../core/settings.ts';
 import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
-import { isAmong } from '../../plan/expr.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
 import { readsOf } from '../../plan/walk.ts';
 import { scanSql } from '../../tables/index.ts';
@@ -12,7 +11,7 @@ import { type Packed, packKeys } from './pack-keys.ts';
 import { printPlan, printQuery, type ReadNode, type Tweaks, type Views } from './print.ts';
 import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
 
-/** What DuckDB runs for a query: `steps`, if it outgrows `memoryBytes` or packs keys, and then `sql`, which gives the result. */
+/** What DuckDB runs for a query: `steps`, if it packs keys or outgrows `memoryBytes`, and then `sql`. */
 export type Program = Readonly<{ steps: readonly Step[]; sql: string; memoryBytes: number }>;
 
 /** DuckDB's own limit. */
@@ -26,7 +25,7 @@ export function programFor(
   { memoryBytes = machineMemory() * MEMORY_SHARE }: Settings,
   mayPack = true,
 ): Program {
-  const { plan: coded, packed, texts = [] }: Partial<Packed> = mayPack ? packKeys(query.plan) : {};
+  const { plan: coded, packed }: Partial<Packed> = mayPack ? packKeys(query.plan) : {};
   const { plan, partials } = groupAsText(coded ?? query.plan);
   const isLarge = (node: Plan): boolean => {
     if (node.kind !== 'aggregate' || node.keys.length === 0 || partials.has(node) || partials.has(node.input))
@@ -35,9 +34,8 @@ export function programFor(
     return rowsOf(first.input) * readsOf(first).length * BYTES_PER_CELL > memoryBytes;
   };
   const printing = (part: Plan, views: Views): [ReadNode, Tweaks] => {
-    const deferrals = deferralsIn(part, partials).filter(({ column }) => !isAmong(column, texts));
-    const read = (node: Plan) =>
-      node.kind === 'scan' ? scanSql(node, [...texts, ...deferredOf(node, deferrals)]) : undefined;
+    const deferrals = deferralsIn(part, partials);
+    const read = (node: Plan) => (node.kind === 'scan' ? scanSql(node, deferredOf(node, deferrals)) : undefined);
     return [read, { amend: converting(deferrals), views }];
   };
   const print = (part: Plan, views: Views) => printPlan(part, ...printing(part, views));

@@ -16,16 +16,15 @@ const WORD_BITS = 63;
 
 /**
  * Each of `packed` is an aggregate with its keys unpacked again, and raises `NO_CODE` at a value that the sample did not
- * foresee. `texts` are the columns that scans must leave as text.
+ * foresee.
  */
-export type Packed = Readonly<{ plan: Plan; packed: ReadonlyMap<Plan, Grouping>; texts: readonly Column[] }>;
+export type Packed = Readonly<{ plan: Plan; packed: ReadonlyMap<Plan, Grouping> }>;
 
 type Placed = Code & Slot;
 
 export function packKeys(plan: Plan): Packed {
   const newColumn = columnMakerAfter(plan);
   const packed = new Map<Plan, Grouping>();
-  const texts: Column[] = [];
 
   function rewrite(node: Plan): Plan {
     const windows: Window[] = [];
@@ -46,7 +45,6 @@ export function packKeys(plan: Plan): Packed {
     const items = outputOf(below).map((column) => unpackedItem(placeOf(column), codeOf(column, codes), word));
     const unpacked: Plan = { kind: 'project', input: grouping.aggregate, items };
     packed.set(unpacked, grouping);
-    texts.push(...codes.flatMap(({ text }) => text?.column ?? []));
     return extend(
       windows.reduce<Plan>(
         (input, window) => ({ ...window, input, partitionBy: window.partitionBy.map(placeOf) }),
@@ -59,7 +57,7 @@ export function packKeys(plan: Plan): Packed {
     );
   }
 
-  return { plan: rewrite(plan), packed, texts };
+  return { plan: rewrite(plan), packed };
 }
 
 const codeOf = (column: Column, codes: readonly Placed[]) => codes.find(({ key }) => key.id === column.id);
@@ -85,18 +83,18 @@ function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
   // Integers gain least, so they get what room is left.
   let spare = WORD_BITS;
   const codes: Code[] = [];
-  for (const code of candidates.toSorted((a, b) => Number(!a.text) - Number(!b.text) || a.bits - b.bits)) {
+  for (const code of candidates.toSorted((a, b) => Number(!a.raw) - Number(!b.raw) || a.bits - b.bits)) {
     if (code.bits > spare) continue;
     codes.push(code);
     spare -= code.bits;
   }
   const savesStrings = codes.length > 1 && codes.some(({ values }) => values) && !hasFewGroups(firstOf(aggregate));
-  if (!savesStrings && !codes.some(({ timeOfDay }) => timeOfDay)) return [];
+  if (!savesStrings && !codes.some(({ clock }) => clock)) return [];
 
-  const share = Math.floor(spare / codes.filter(({ text }) => !text).length);
+  const share = Math.floor(spare / codes.filter(({ raw }) => !raw).length);
   let shift = 0;
   return codes.toReversed().map((code) => {
-    const bits = code.bits + (code.text ? 0 : share);
+    const bits = code.bits + (code.raw ? 0 : share);
     shift += bits;
     return { ...code, bits, shift: shift - bits };
   });
@@ -105,7 +103,7 @@ function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
 /** The same aggregate, with `word` for the keys that have codes. */
 function groupByWord(aggregate: Aggregate, codes: readonly Placed[], word: Column): Grouping {
   const first = firstOf(aggregate);
-  const clockOf = (column: Column) => codes.find(({ timeOfDay }) => timeOfDay?.time.id === column.id)?.timeOfDay?.clock;
+  const clockOf = (column: Column) => codes.find(({ clock }) => clock?.time.id === column.id)?.clock?.column;
   const uncoded = (keys: readonly Column[]) => [word, ...keys.filter((key) => !codeOf(key, codes))];
   const over = (node: Aggregate): Aggregate => ({
     ...node,
@@ -127,22 +125,21 @@ function groupByWord(aggregate: Aggregate, codes: readonly Placed[], word: Colum
 }
 
 function withWord(input: Plan, codes: readonly Placed[], word: Column): Plan {
-  const texts = codes.flatMap(({ text }) => text ?? []);
-  const helpers = codes.flatMap(({ helpers = [] }) => helpers);
+  const raws = codes.flatMap(({ raw }) => raw ?? []);
+  const clocks = codes.flatMap(({ clock }) => clock ?? []);
   const parts = codes.map((code) => code.encode(code));
   const proof = parts.flatMap(({ proof }) => proof ?? []).join(' AND ') || 'TRUE';
   const sql = `CASE WHEN ${proof} THEN ${parts.map(({ sql }) => sql).join(' | ')} ELSE ${RAISE_NO_CODE} END`;
-  const reads = [...codes.map(({ key, text }) => text?.column ?? key), ...helpers.map(({ column }) => column)];
-  const items = [...helpers, { column: word, expr: verbatim(sql, word.type, reads) }];
-  return items.reduce((plan, item) => extend(plan, [item]), withTexts(input, texts));
+  const reads = [...codes.map(({ key, raw }) => raw?.column ?? key), ...clocks.map(({ column }) => column)];
+  return extend(extend(alsoReading(input, raws), clocks), [{ column: word, expr: verbatim(sql, word.type, reads) }]);
 }
 
-/** Has the scan under `plan` read `texts` too, and passes them up. */
-function withTexts(plan: Plan, texts: readonly ScanColumn[]): Plan {
-  if (plan.kind === 'scan') return { ...plan, columns: [...plan.columns, ...texts] };
-  const node = mapInputs(plan, (input) => withTexts(input, texts));
+/** Has the scan under `plan` read `columns` too, and passes them up. */
+function alsoReading(plan: Plan, columns: readonly ScanColumn[]): Plan {
+  if (plan.kind === 'scan') return { ...plan, columns: [...plan.columns, ...columns] };
+  const node = mapInputs(plan, (input) => alsoReading(input, columns));
   return node.kind === 'project'
-    ? { ...node, items: [...node.items, ...texts.map(({ column }) => passThrough(column))] }
+    ? { ...node, items: [...node.items, ...columns.map(({ column }) => passThrough(column))] }
     : node;
 }
 

@@ -1,3 +1,4 @@
+import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { InputError, RiffleError } from '../../core/errors.ts';
 import type { TableOptions } from '../../core/settings.ts';
@@ -75,4 +76,20 @@ export async function headOf(file: Stored, reading: Reading, chars: number): Pro
     if (lines < wantedLines) lines += chunk.split(/\r\n?|\n/, wantedLines + 1).length - 1;
   }
   return { text, whole: true, bytesPerStoredByte: stored ? text.length / stored : 1 };
+}
+
+/** A local file's bytes, several times faster than from a stream. A chunk is overwritten when the next is asked for. */
+export async function* glancesAt(path: string, size: number): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  let [filling, spare] = [Buffer.allocUnsafe(size), Buffer.allocUnsafe(size)];
+  let reading = file.read(filling);
+  try {
+    for (let { bytesRead } = await reading; bytesRead > 0; { bytesRead } = await reading) {
+      [filling, spare] = [spare, filling];
+      reading = file.read(filling);
+      yield spare.subarray(0, bytesRead);
+    }
+  } finally {
+    await reading.finally(() => file.close());
+  }
 }

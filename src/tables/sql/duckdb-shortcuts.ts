@@ -19,8 +19,12 @@ const isWholeNumber = (text: string, guess: string) => `${guess} >= ${LEAST}[str
 
 /** Whether a text that is no longer than its value has no exponent. With one, it would stand for two zeros or more.
  * In a condition, DuckDB's OR costs several times as much as this CASE. */
-export const lacksExponent = (text: string, lastTwoDigits: string) =>
-  `CASE WHEN ${lastTwoDigits} <> 0 THEN TRUE ELSE suffix(${text}, '00') END`;
+const lacksExponent = (text: string, guess: string) =>
+  `CASE WHEN ${guess} % 100 <> 0 THEN TRUE ELSE suffix(${text}, '00') END`;
+
+/** The number that a time in an all-digit pattern is, or NULL. */
+export const digitsOfTime = (text: string, guess: string) =>
+  `CASE WHEN ${isWholeNumber(text, guess)} AND ${lacksExponent(text, guess)} THEN ${guess} END`;
 
 /** DuckDB's casts are fast but round and forgive, so each is paired with a cheap proof that it did neither. */
 export function guessFor(text: string, { type, reading }: DescribedColumn): Guess | undefined {
@@ -30,7 +34,7 @@ export function guessFor(text: string, { type, reading }: DescribedColumn): Gues
     const printed = as(guess, 'string');
     const printsBack = `${printed} = ${text}`;
     if (isInteger(type)) {
-      const isDigits = reading.inferred ? ` AND ${lacksExponent(text, `${guess} % 100`)}` : '';
+      const isDigits = reading.inferred ? ` AND ${lacksExponent(text, guess)}` : '';
       return [`${isWholeNumber(text, guess)}${isDigits}`, `${text} = '0'`, printsBack];
     }
     if (isDecimal(type)) return [`starts_with(${printed}, ${text})`];

@@ -1,5 +1,5 @@
 import { present } from '../../core/errors.ts';
-import type { Scan } from '../../plan/plan.ts';
+import type { Scan, ScanColumn } from '../../plan/plan.ts';
 import type { CsvLayout, TableFile } from '../../plan/table-source.ts';
 import { columnsOf } from '../description.ts';
 import { readFailure } from '../faults.ts';
@@ -7,11 +7,11 @@ import type { DescribedColumn } from '../values/profile.ts';
 import type { Syntax } from './syntax.ts';
 
 /** A column that a scan reads. `field` is its place in the table. */
-export type ReadColumn = DescribedColumn & Pick<Scan['columns'][number], 'column' | 'field'>;
+export type ReadColumn = DescribedColumn & ScanColumn;
 
 export function readColumnsOf({ table, columns }: Scan): ReadColumn[] {
   const all = columnsOf(table);
-  return columns.map(({ column, field }) => ({ ...present(all[field], 'field'), column, field }));
+  return columns.map((scanned) => ({ ...present(all[scanned.field], 'field'), ...scanned }));
 }
 
 /** A delimited file's fields go by their position, as in Spark. */
@@ -63,7 +63,8 @@ export function rowCondition(scan: Scan, { csv, checked }: TableFile, syntax: Sy
       conditions.push(`NOT (${allNull(positions)})`);
     else conditions.push(fail(allNull(witnesses), 'a row may be blank'));
   }
-  if (!checked && csv.width > 1 && csv.regular !== 'unquoted') {
+  // A reader that parses integers stops at a second header by itself.
+  if (!checked && csv.width > 1 && csv.regular !== 'unquoted' && !csv.plainIntegers) {
     // The first field is the last choice, since a byte order mark may stand before it.
     const read = [...scan.columns.flatMap(({ field }) => csv.positions[field] ?? []), ...witnessesOf(scan, csv)];
     const at = [...read.filter(Boolean), ...positions.toReversed()].find((position) => csv.headerCells?.[position]);

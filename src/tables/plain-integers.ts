@@ -1,0 +1,86 @@
+// DuckDB's reader parses integers far faster than SQL can check their text, but it rounds `2.7` and takes `0x1F`.
+// A search of the file for what could mislead it costs a fraction of that difference.
+import { availableParallelism } from 'node:os';
+import { isInteger } from '../core/types.ts';
+import type { Query, Scan } from '../plan/plan.ts';
+import type { TableFile } from '../plan/table-source.ts';
+import { withFiles } from './description.ts';
+import { glancesAt } from './files/contents.ts';
+import { remember } from './memory.ts';
+import { replaceScans } from './replace-scans.ts';
+import { readColumnsOf } from './sql/rows.ts';
+import { isDigitTimePattern } from './values/datetimes.ts';
+import type { DescribedColumn } from './values/profile.ts';
+
+/** Beside white space, DuckDB takes a lone `-` for 0. */
+export const MISLEADING = ['.', '_', ' ', '\t', '\v', '\f', '0x', '0X', '0b', '0B', 'e-', 'E-'];
+
+const LEAST_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 20;
+/** The processor time that the reader saves on one value. */
+const SAVED_MS = 20e-6;
+const GRACE_MS = 15;
+
+const found = new Map<string, boolean>();
+
+/** Spellings such as `007` decide an inferred type, so those need the text. */
+export const isDeclaredInteger = ({ type, reading }: DescribedColumn) =>
+  isInteger(type) && reading.plain === true && !reading.inferred && !reading.partition;
+
+/** Marks the local files in which DuckDB's reader may parse the integers. All of a scan's files are, or none. */
+export const findPlainIntegers = (query: Query, signal: AbortSignal): Promise<Query> =>
+  replaceScans(query, async (scan) => {
+    const { files } = scan.table.source;
+    if (!(await arePlain(scan, signal))) return scan;
+    const marked = files.map((file) => ({ ...file, csv: file.csv && { ...file.csv, plainIntegers: true } }));
+    return { ...scan, table: withFiles(scan.table, marked) };
+  });
+
+function mayBePlain({ csv, gzip, checked }: TableFile): boolean {
+  if (!csv || csv.width === 1 || csv.nullMarker !== undefined || gzip || checked) return false;
+  // The reader must fail on a second header.
+  return (csv.headerCells ?? []).every((name) => /^[\p{L}_]/u.test(name ?? ''));
+}
+
+async function arePlain(scan: Scan, signal: AbortSignal): Promise<boolean> {
+  const { files } = scan.table.source;
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+  const columns = readColumnsOf(scan);
+  if (bytes < LEAST_BYTES || !files.every(mayBePlain) || !columns.some(isDeclaredInteger)) return false;
+  // The search ends once it costs more than it will save, as with many cores or a file that comes from the disk.
+  const numbers = columns.filter((column) => isDeclaredInteger(column) || isDigitTimePattern(column.reading.pattern));
+  const savedMs = (scan.table.rows * numbers.length * SAVED_MS) / availableParallelism();
+  let deadline = performance.now() + GRACE_MS;
+  const isInTime = (searched: number) => {
+    deadline += (savedMs * searched) / bytes;
+    return performance.now() < deadline && !signal.aborted;
+  };
+  for (const file of files) {
+    // A file that cannot be read is left for the engine to report.
+    const key = JSON.stringify([file.path, file.stamp, file.csv]);
+    const isPlain = found.get(key) ?? (await search(file, isInTime).catch(() => undefined));
+    if (file.stamp && isPlain !== undefined) remember(found, key, isPlain, 10_000);
+    if (!isPlain) return false;
+  }
+  return true;
+}
+
+/** Whether the file's rows have nothing misleading. Undefined if it took too long to tell. */
+async function search({ path, csv }: TableFile, isInTime: (bytes: number) => boolean) {
+  // Quotes could hide a line end or a delimiter, which may be white space too.
+  const texts = [...MISLEADING, csv?.quote ?? ''].filter((text) => text && text !== csv?.delimiter);
+  let lines = csv?.leadingLines ?? 0;
+  let last = '';
+  for await (let chunk of glancesAt(path, CHUNK_BYTES)) {
+    for (; lines > 0; lines--) chunk = chunk.subarray(chunk.indexOf('\n') + 1);
+    const seam = last + chunk.toString('latin1', 0, 1);
+    if (texts.some((text) => text === seam || holds(chunk, text))) return false;
+    if (!isInTime(chunk.length)) return undefined;
+    last = chunk.toString('latin1', chunk.length - 1);
+  }
+  return true;
+}
+
+/** Node finds one byte fastest. Going backwards, it looks first for a text's last character, which is the rarer. */
+const holds = (bytes: Buffer, text: string) =>
+  [...text].every((one) => bytes.includes(one.charCodeAt(0))) && bytes.lastIndexOf(text) >= 0;
