@@ -14,7 +14,7 @@ import { remember } from './memory.ts';
 import { stageFor } from './stage.ts';
 
 /** Raise it whenever the same file and options could give other rows. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 /** Below this size, text is read as quickly as a copy. */
 const MIN_BYTES = 2 ** 16;
 

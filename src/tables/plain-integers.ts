@@ -1,6 +1,7 @@
 // DuckDB's reader parses integers far faster than SQL can check their text, but it rounds `2.7` and takes `0x1F`.
 // A search of the file for what could mislead it costs a fraction of that difference.
 import { availableParallelism } from 'node:os';
+import { isHdfs } from '../core/addresses.ts';
 import { isInteger } from '../core/types.ts';
 import type { Query, Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
@@ -13,7 +14,7 @@ import { isDigitTimePattern } from './values/datetimes.ts';
 import type { DescribedColumn } from './values/profile.ts';
 
 /** Beside white space, DuckDB takes a lone `-` for 0. */
-export const MISLEADING = ['.', '_', ' ', '\t', '\v', '\f', '0x', '0X', '0b', '0B', 'e-', 'E-'];
+export const MISLEADING = ['.', '_', ' ', '\t', '0x', '0X', '0b', '0B', 'e-', 'E-'];
 
 const LEAST_BYTES = 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
@@ -36,8 +37,8 @@ export const findPlainIntegers = (query: Query, signal: AbortSignal): Promise<Qu
     return { ...scan, table: withFiles(scan.table, marked) };
   });
 
-function mayBePlain({ csv, gzip, checked }: TableFile): boolean {
-  if (!csv || csv.width === 1 || csv.nullMarker !== undefined || gzip || checked) return false;
+function mayBePlain({ path, csv, gzip, checked }: TableFile): boolean {
+  if (!csv || csv.width === 1 || csv.nullMarker !== undefined || gzip || checked || isHdfs(path)) return false;
   // The reader must fail on a second header.
   return (csv.headerCells ?? []).every((name) => /^[\p{L}_]/u.test(name ?? ''));
 }

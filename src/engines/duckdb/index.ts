@@ -13,8 +13,8 @@ export const duckdbEngine: Engine = {
   check: async () => {},
   async run(planned, context) {
     const { workspace, settings } = context;
-    const { query: local, staged } = await stageQuery('duckdb', planned, workspace);
-    const query = await findPlainIntegers(local, workspace.signal);
+    const { query: readable, staged } = await stageQuery('duckdb', planned, workspace);
+    const query = await findPlainIntegers(readable, workspace.signal);
     await fitThreads(query.plan, workspace);
     const program = await withStepsStored(programFor(query, settings), context).catch((error) =>
       messageOf(error).endsWith(NO_CODE)
