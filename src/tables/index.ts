@@ -10,4 +10,4 @@ export { type SparkRead, sparkReads } from './spark-reads.ts';
 export { type Reader, stageFor, stageQuery } from './stage.ts';
 export { DELIMITERS } from './text/dialect.ts';
 export { isDigitTimePattern } from './values/datetimes.ts';
-export { quotesMeanNull } from './values/fit.ts';
+export { looksTyped, quotesMeanNull } from './values/fit.ts';

@@ -49,3 +49,15 @@ test('CSV and TSV read back as the rows that were written', async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
+
+test.each([
+  ["SELECT * FROM VALUES ('a', 2021), ('b', 4) AS t(k, `2021`)", 'csv'],
+  ['SELECT 1', 'csv'],
+  ['SELECT * FROM VALUES (7, true), (8, false) AS t(`2020-01-31`, `true`)', 'tsv'],
+])('names that look like values read back from %s as %s', async (sql, ending) => {
+  const path = join(folderWith(), `t.${ending}`);
+  const { columns } = await riffle.write(sql, path);
+  const read = await riffle.report({ sql: 'SELECT * FROM t', tables: { t: { path } } }, { engines: ['duckdb'] });
+  expect(read.result.columns.map(({ name }) => name)).toEqual(columns.map(({ name }) => name));
+  expect(read.result.rows).toEqual((await riffle.report(sql, { engines: ['duckdb'] })).result.rows);
+});

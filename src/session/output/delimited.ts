@@ -2,7 +2,7 @@
 import { duckdbString } from '../../core/quote.ts';
 import type { Field } from '../../core/types.ts';
 import { textSql } from '../../embedded/values.ts';
-import { DELIMITERS, quotesMeanNull } from '../../tables/index.ts';
+import { DELIMITERS, looksTyped, quotesMeanNull } from '../../tables/index.ts';
 import type { Encoding, FormatOptions } from './formats.ts';
 
 export const RAW_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''";
@@ -23,7 +23,9 @@ export function delimited(
   const rivals = columns.length === 1 ? DELIMITERS : DELIMITERS.slice(0, DELIMITERS.indexOf(delimiter));
   const marks = ['"', '\r', '\n', delimiter];
   const quoted = names.map((name) =>
-    [...marks, ...rivals].some((mark) => name.includes(mark)) ? `"${name.replaceAll('"', '""')}"` : name,
+    looksTyped(name) || [...marks, ...rivals].some((mark) => name.includes(mark))
+      ? `"${name.replaceAll('"', '""')}"`
+      : name,
   );
   // DuckDB's own header would rename the second of two columns with one name.
   const start = `${spreadsheet ? '\uFEFF' : ''}${header ? `${quoted.join(delimiter)}\n` : ''}`;

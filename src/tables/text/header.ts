@@ -52,7 +52,7 @@ export function findHeader(cut: Readonly<{ records: readonly CsvRecord[]; width:
   const [first, ...below] = rows.slice(at < 0 ? Math.max(pastTitles, 0) : at);
   if (!first || header) return { first, isHeader: first !== undefined, isNamed: false };
   const { declared, isJobOutput, isStartShared } = rules;
-  const isLikely = standsOut(first, below) || !(holdsValues(first) || isJobOutput);
+  const isLikely = standsOut(first, below) || hasQuotedNames(first, below) || !(holdsValues(first) || isJobOutput);
   const isHeader = !first.fields.includes(HIVE_NULL) && (declared ? isRenamedHeader(first, declared) : isLikely);
   // A run of years is like the numbers below it, and still a header.
   const isOpen = isHeader && !declared && !isStartShared && !filledCells(first).some(looksTyped);
@@ -89,6 +89,15 @@ export function standsOut(row: CsvRecord, below: readonly CsvRecord[]): boolean 
   return row.fields.some(
     (cell, i) => cell?.trim() && cell !== HIVE_NULL && !looksTyped(cell) && isTypedColumn(below, i),
   );
+}
+
+/** Riffle and R quote a name such as `2021`, and leave the numbers below it bare. One with a comma has to be quoted. */
+function hasQuotedNames(row: CsvRecord, below: readonly CsvRecord[]): boolean {
+  const isQuoted = ({ text, fields }: CsvRecord, i: number) => Boolean(fields[i]) && text.includes(`"${fields[i]}"`);
+  const typed = row.fields.flatMap((cell, i) => (cell && looksTyped(cell) ? i : []));
+  const isAboveBare = (i: number) =>
+    isTypedColumn(below, i) && below.some((next) => next.fields[i] && !isQuoted(next, i));
+  return typed.every((i) => isQuoted(row, i) && !row.fields[i]?.includes(',')) && typed.some(isAboveBare);
 }
 
 export function isTypedColumn(rows: readonly CsvRecord[], position: number): boolean {
