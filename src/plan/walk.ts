@@ -178,3 +178,9 @@ export function copyOf(plan: Plan, newColumn: NewColumn) {
   const copies = new Map(made.map(({ id, name, type }) => [id, newColumn(name, type)]));
   return { plan: renameColumns(plan, copies), columnFor: (column: Column) => copies.get(column.id) ?? column };
 }
+
+/** The scan whose rows reach `plan` one by one, through projections and filters alone. */
+export function scanUnder(plan: Plan): Scan | undefined {
+  if (plan.kind === 'project' || plan.kind === 'filter') return scanUnder(plan.input);
+  return plan.kind === 'scan' ? plan : undefined;
+}

@@ -5,6 +5,7 @@ import { isHdfs } from '../core/addresses.ts';
 import { isInteger } from '../core/types.ts';
 import type { Query, Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
+import { nodesOf, scanUnder } from '../plan/walk.ts';
 import { withFiles } from './description.ts';
 import { glancesAt } from './files/contents.ts';
 import { remember } from './memory.ts';
@@ -13,8 +14,8 @@ import { readColumnsOf } from './sql/rows.ts';
 import { isDigitTimePattern } from './values/datetimes.ts';
 import type { DescribedColumn } from './values/profile.ts';
 
-/** Beside white space, DuckDB takes a lone `-` for 0. */
-export const MISLEADING = ['.', '_', ' ', '\t', '0x', '0X', '0b', '0B', 'e-', 'E-'];
+/** Beside white space, DuckDB takes a lone `-` for 0. A time has no `+`. */
+export const MISLEADING = ['.', '_', '+', ...' \t\v\f', '0x', '0X', '0b', '0B', 'e-', 'E-'];
 
 const LEAST_BYTES = 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
@@ -29,13 +30,20 @@ export const isDeclaredInteger = ({ type, reading }: DescribedColumn) =>
   isInteger(type) && reading.plain === true && !reading.inferred && !reading.partition;
 
 /** Marks the local files in which DuckDB's reader may parse the integers. All of a scan's files are, or none. */
-export const findPlainIntegers = (query: Query, signal: AbortSignal): Promise<Query> =>
-  replaceScans(query, async (scan) => {
-    const { files } = scan.table.source;
-    if (!(await arePlain(scan, signal))) return scan;
-    const marked = files.map((file) => ({ ...file, csv: file.csv && { ...file.csv, plainIntegers: true } }));
-    return { ...scan, table: withFiles(scan.table, marked) };
+export function findPlainIntegers(query: Query, signal: AbortSignal): Promise<Query> {
+  // A plain LIMIT may need only a table's first rows.
+  const limited = nodesOf(query.plan).map(
+    (node) => node.kind === 'sort' && node.keys.length === 0 && scanUnder(node.input),
+  );
+  return replaceScans(query, async (scan) => {
+    if (limited.includes(scan) || !(await arePlain(scan, signal))) return scan;
+    const files = scan.table.source.files.map((file) => ({
+      ...file,
+      csv: file.csv && { ...file.csv, plainIntegers: true },
+    }));
+    return { ...scan, table: withFiles(scan.table, files) };
   });
+}
 
 function mayBePlain({ path, csv, gzip, checked }: TableFile): boolean {
   if (!csv || csv.width === 1 || csv.nullMarker !== undefined || gzip || checked || isHdfs(path)) return false;

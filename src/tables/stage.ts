@@ -9,6 +9,7 @@ import { readCopy, writeCopy } from './copy.ts';
 import { withFiles } from './description.ts';
 import { Storage } from './files/storage.ts';
 import { inspectLines } from './line-safety.ts';
+import { findPlainIntegers } from './plain-integers.ts';
 import { replaceScans } from './replace-scans.ts';
 import { readColumnsOf } from './sql/rows.ts';
 
@@ -27,7 +28,8 @@ export async function stageQuery(reader: Reader, query: Query, workspace: Worksp
       tables.set(staged.table, { ...staged, timeMs: staged.timeMs + (tables.get(staged.table)?.timeMs ?? 0) });
     return scan;
   });
-  return { query: stagedQuery, staged: [...tables.values()] };
+  const ready = reader === 'spark' ? stagedQuery : await findPlainIntegers(stagedQuery, workspace.signal);
+  return { query: ready, staged: [...tables.values()] };
 }
 
 export async function stageFor(

@@ -43,11 +43,10 @@ describe('packed keys give the same rows', () => {
     BY_COUNT,
     `SELECT name, ${DAY}, count(DISTINCT at), count(at), max(at), sum(id) FROM log GROUP BY 1, 2 ORDER BY 1, 2`,
     `SELECT ${DAY}, count(*) FILTER (WHERE name = 'mail') FROM log WHERE kind <> 'lte' GROUP BY 1 ORDER BY 1`,
-    `SELECT kind, id, upper(name), at, count(*), min(kind), name FROM log GROUP BY ALL ORDER BY 2, 1, 3, 4, 7`,
+    `SELECT kind, id, id % 7, count(DISTINCT at), min(kind), name FROM log GROUP BY ALL ORDER BY 2, 1, 6`,
     `SELECT kind, id, day, max(at) FROM (SELECT DISTINCT kind, id, at, ${DAY} AS day FROM log) GROUP BY ALL ORDER BY 2, 1, 3`,
     `SELECT *, rank() OVER (PARTITION BY kind, day ORDER BY n) FROM (${VISITS}) ORDER BY id, kind, name, day`,
     `SELECT *, rank() OVER (PARTITION BY kind, id ORDER BY name), max(kind) OVER (PARTITION BY id) FROM (${VISITS}) ORDER BY id, kind, name, day`,
-    `SELECT count(*) FROM (SELECT DISTINCT kind, id, name, at FROM log)`,
   ])('%s', (sql) => expectSameRows(log(), sql, true));
 
   test('with seconds', () =>
@@ -92,6 +91,7 @@ test.each([
   '20240227000',
   '0x2f201d8b30',
   '2024022700.4',
+  '+202402270000',
 ])('the time %s is refused, even where only the groups are counted', async (time) => {
   const counting = ask(log({ late: [`lte\t1\tvideo\t${time}`] }), `SELECT count(*) FROM (${VISITS})`);
   await expect(counting).rejects.toThrow(`log.tsv:${MIDDLE + 1}: "${time}" in column at`);
@@ -110,7 +110,17 @@ test('the ranking is packed, and agrees with pipes', async () => {
   expect(verdict.status).toBe('agree');
 });
 
-test.each(['SELECT kind, name, count(*) FROM log GROUP BY ALL', 'SELECT id, at, count(*) FROM log GROUP BY ALL'])(
-  'nothing is packed for %s',
-  async (sql) => expect((await log().explain(sql)).duckdb.sql).toMatch(/^WITH/),
-);
+test.each([
+  'SELECT kind, name, count(*) FROM log GROUP BY ALL',
+  'SELECT DISTINCT * FROM log',
+  `SELECT DISTINCT md5(kind || id), ${DAY} FROM log`,
+])('nothing is packed for %s', async (sql) => expect((await log().explain(sql)).duckdb.sql).toMatch(/^WITH/));
+
+test('engines agree on a time with zeros in front, whoever parses the integers', async () => {
+  const lines = Array(ROWS).fill('202402270000,1\n').with(MIDDLE, '0202402280000,1\n');
+  const t = { columns: columnsOf('at timestamp; n int'), timestampFormat: 'yyyyMMddHHmm' };
+  const riffle = open({ data: folderWith({ 't.csv': lines.join('') }), tables: { t } });
+  const sql = `SELECT ${DAY}, sum(n) FROM t GROUP BY 1 ORDER BY 2`;
+  const { result, verdict } = await riffle.report(sql, { engines: ['duckdb', 'pipes'] });
+  expect([result.rows[0], verdict.status]).toEqual([['2024-02-28', 1], 'agree']);
+});

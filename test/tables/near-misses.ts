@@ -1,4 +1,4 @@
-const CHARACTERS = [...'0129eExXb_.+-:TZa \t'];
+const CHARACTERS = [...'0129eExXb_.+-:TZa \t\f'];
 
 const editsOf = (text: string) =>
   Array.from({ length: text.length + 1 }, (_, i) => [text.slice(0, i), text.slice(i), text.slice(i + 1)]).flatMap(

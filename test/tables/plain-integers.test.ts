@@ -23,7 +23,7 @@ async function sum(late, t = DECLARED, header = 'id,n,note\n') {
 
 test.each([
   ['1,5,x\n', 5, 'by the reader'],
-  ['1,-005,x\n1,+2,x\n1,1e2,x\n1,,x\n', 97, 'by the reader'],
+  ['1,-005,x\n1,2,x\n1,1e2,x\n1,,x\n', 97, 'by the reader'],
   ['1,5,a.b\n', 5, 'as text'],
   ['1,5.0,x\n', 5, 'as text'],
   ['1, ,x\n', 0, 'as text'],
@@ -34,9 +34,22 @@ test.each([
   expect(await sum(late)).toEqual([total, how]);
 });
 
-test.each(['2.7', '27e-1', '27E-1', '0x1F', '0X1F', '0b11', '0B11', '1_000', 'n/a', '-', '- ', '9223372036854775808'])(
-  '%s is refused',
-  (value) => expect(sum(`1,${value},x\n`)).rejects.toThrow(`t.csv:${HALF + 2}: "${value.trim()}" in column n`),
+test.each([
+  '2.7',
+  '27e-1',
+  '27E-1',
+  '0x1F',
+  '0X1F',
+  '0b11',
+  '0B11',
+  '1_000',
+  'n/a',
+  '1_0e7',
+  '-',
+  '- ',
+  '9223372036854775808',
+])('%s is refused', (value) =>
+  expect(sum(`1,${value},x\n`)).rejects.toThrow(`t.csv:${HALF + 2}: "${value.trim()}" in column n`),
 );
 
 test('so is a value that two reads of the search share', async () => {
@@ -71,4 +84,10 @@ test('the search knows all that misleads the reader', async () => {
   expect(
     rows.filter(([text, n]) => !(fits(text) || /^0e/i.test(text)) || Number(text) !== Number(n) + 0).slice(0, 30),
   ).toEqual([]);
+});
+
+test('a plain LIMIT waits for no search', async () => {
+  const riffle = open({ data: folderWith({ 't.csv': USUAL.repeat(2 * HALF) }), tables: { t: DECLARED } });
+  const { runs } = await riffle.report('SELECT n FROM t WHERE id > 0 LIMIT 5', { engines: ['duckdb'] });
+  expect(runs.duckdb.sql).toContain("'_c1': 'VARCHAR'");
 });

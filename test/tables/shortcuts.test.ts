@@ -38,8 +38,7 @@ test.each([
   const texts = await taken(nearMisses(examples), { type, reading });
   const fits = fitsType(type, reading);
   expect(texts).toEqual(expect.arrayContaining(examples));
-  // `1_000e3` and `1e9.` are read as what they plainly mean, since refusing them would slow every integer.
-  const misfits = texts.map(trimSpaces).filter((text) => !fits(text) && !/^[\d_]+e\d\.?$/i.test(text));
+  const misfits = texts.map(trimSpaces).filter((text) => !fits(text));
   expect(misfits.slice(0, 10)).toEqual([]);
 });
 

@@ -26,14 +26,13 @@ export function groupAsText(plan: Plan): Readonly<{ plan: Plan; partials: Readon
   return { plan: transformUp(plan, split), partials };
 }
 
-const gains = (aggregate: Aggregate) =>
-  estimate(aggregate.input).rows >= LEAST_ROWS &&
-  hasFewGroups(aggregate) &&
-  deferralsIn(aggregate, new Set([aggregate])).some(({ at }) => at === aggregate);
-
-/** Whether the sample shows the keys to have far fewer combinations than there are rows. */
-export function hasFewGroups({ input, keys }: Aggregate): boolean {
+function gains(aggregate: Aggregate): boolean {
+  const { input, keys } = aggregate;
+  const { rows } = estimate(input);
+  if (rows < LEAST_ROWS) return false;
   const scans = scansOf(input);
   const valuesOf = (key: Column) => Math.min(...scans.map((scan) => readingOf(scan, key)?.distinct ?? Infinity));
-  return keys.reduce((product, key) => product * valuesOf(key), 1) * LEAST_ROWS_PER_GROUP <= estimate(input).rows;
+  const groups = keys.reduce((product, key) => product * valuesOf(key), 1);
+  if (groups * LEAST_ROWS_PER_GROUP > rows) return false;
+  return deferralsIn(aggregate, new Set([aggregate])).some(({ at }) => at === aggregate);
 }

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { version } from '@duckdb/node-api';
 import { messageOf } from '../../core/errors.ts';
-import { findPlainIntegers, stageQuery } from '../../tables/index.ts';
+import { stageQuery } from '../../tables/index.ts';
 import type { Engine, RunContext } from '../engine.ts';
 import { type Program, programFor, programSql } from './explain.ts';
 import { NO_CODE } from './key-codes.ts';
@@ -13,8 +13,7 @@ export const duckdbEngine: Engine = {
   check: async () => {},
   async run(planned, context) {
     const { workspace, settings } = context;
-    const { query: readable, staged } = await stageQuery('duckdb', planned, workspace);
-    const query = await findPlainIntegers(readable, workspace.signal);
+    const { query, staged } = await stageQuery('duckdb', planned, workspace);
     await fitThreads(query.plan, workspace);
     const program = await withStepsStored(programFor(query, settings), context).catch((error) =>
       messageOf(error).endsWith(NO_CODE)

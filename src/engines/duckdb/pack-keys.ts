@@ -4,9 +4,9 @@ import { as } from '../../functions/duckdb.ts';
 import { deduplicatorOf, estimate, pruneColumns } from '../../optimizer/index.ts';
 import { extend, passThrough } from '../../plan/build.ts';
 import { aliasOf, type Column, isAmong, type NewColumn } from '../../plan/expr.ts';
-import type { Aggregate, Measure, Plan, ProjectItem, Scan, ScanColumn, Window } from '../../plan/plan.ts';
-import { columnMakerAfter, mapInputs, outputOf, readsOf } from '../../plan/walk.ts';
-import { hasFewGroups } from './group-as-text.ts';
+import type { Aggregate, Measure, Plan, ProjectItem, ScanColumn, Window } from '../../plan/plan.ts';
+import { columnMakerAfter, mapInputs, outputOf, readsOf, scanUnder } from '../../plan/walk.ts';
+import { readingOf } from '../../tables/index.ts';
 import { type Code, codeFor, RAISE_NO_CODE, type Slot } from './key-codes.ts';
 import type { Grouping } from './steps.ts';
 import { verbatim } from './verbatim.ts';
@@ -66,15 +66,14 @@ const codeOf = (column: Column, codes: readonly Placed[]) => codes.find(({ key }
 const firstOf = (aggregate: Aggregate) =>
   deduplicatorOf(aggregate) === aggregate.input ? (aggregate.input as Aggregate) : aggregate;
 
-const scanUnder = (plan: Plan): Scan | undefined =>
-  plan.kind === 'project' || plan.kind === 'filter' ? scanUnder(plan.input) : plan.kind === 'scan' ? plan : undefined;
-
 /** The keys that are worth packing, each with its slot. */
 function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
   const { input } = firstOf(aggregate);
   const scan = scanUnder(input);
   const isText = scan?.table.source.files.every(({ format }) => format !== 'parquet');
   if (!scan || !isText || estimate(input).rows < LEAST_ROWS) return [];
+  // Beside a string with many values, what packing saves is less than what storing the groups costs.
+  if (aggregate.keys.some((key) => key.type === 'string' && !readingOf(scan, key)?.distinct)) return [];
   const measured = readsOf({ ...aggregate, keys: [] });
   const candidates = aggregate.keys.flatMap((key) =>
     isAmong(key, measured) ? [] : (codeFor(key, input, scan, newColumn) ?? []),
@@ -88,7 +87,8 @@ function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
     codes.push(code);
     spare -= code.bits;
   }
-  const savesStrings = codes.length > 1 && codes.some(({ values }) => values) && !hasFewGroups(firstOf(aggregate));
+  // Finding a string in its list costs as much as grouping by it once.
+  const savesStrings = deduplicatorOf(aggregate) && codes.length > 1 && codes.some(({ values }) => values);
   if (!savesStrings && !codes.some(({ clock }) => clock)) return [];
 
   const share = Math.floor(spare / codes.filter(({ raw }) => !raw).length);

@@ -12,19 +12,17 @@ export type Guess = Readonly<{ guess: string; shortcuts: (guess: string) => Shor
 const LEAST = `[${Array.from({ length: 19 }, (_, i) => 10n ** BigInt(i)).join(', ')}]`;
 
 /**
- * Whether `text`, which DuckDB has cast to the integer `guess`, is a whole number above 0. Rounding, signs, spaces and
- * underscores all make a text longer than its value, and hexadecimal starts with 0. An exponent, as in `12e3`, passes.
+ * Whether `text`, which DuckDB has cast to the integer `guess`, is just its digits. Rounding, signs, spaces and underscores
+ * make a text longer than its value, unless an exponent stands for two zeros or more. Hexadecimal starts with 0.
  */
-const isWholeNumber = (text: string, guess: string) => `${guess} >= ${LEAST}[strlen(${text})] AND ${text} >= '1'`;
-
-/** Whether a text that is no longer than its value has no exponent. With one, it would stand for two zeros or more.
- * In a condition, DuckDB's OR costs several times as much as this CASE. */
-const lacksExponent = (text: string, guess: string) =>
-  `CASE WHEN ${guess} % 100 <> 0 THEN TRUE ELSE suffix(${text}, '00') END`;
+function isDigits(text: string, guess: string): string {
+  // In a condition, DuckDB's OR costs several times as much as this CASE.
+  const lacksExponent = `CASE WHEN ${guess} % 100 <> 0 THEN TRUE ELSE suffix(${text}, '00') END`;
+  return `${guess} >= ${LEAST}[strlen(${text})] AND ${text} >= '1' AND ${lacksExponent}`;
+}
 
 /** The number that a time in an all-digit pattern is, or NULL. */
-export const digitsOfTime = (text: string, guess: string) =>
-  `CASE WHEN ${isWholeNumber(text, guess)} AND ${lacksExponent(text, guess)} THEN ${guess} END`;
+export const digitsOfTime = (text: string, guess: string) => `CASE WHEN ${isDigits(text, guess)} THEN ${guess} END`;
 
 /** DuckDB's casts are fast but round and forgive, so each is paired with a cheap proof that it did neither. */
 export function guessFor(text: string, { type, reading }: DescribedColumn): Guess | undefined {
@@ -33,10 +31,7 @@ export function guessFor(text: string, { type, reading }: DescribedColumn): Gues
   const proofs = (guess: string) => {
     const printed = as(guess, 'string');
     const printsBack = `${printed} = ${text}`;
-    if (isInteger(type)) {
-      const isDigits = reading.inferred ? ` AND ${lacksExponent(text, guess)}` : '';
-      return [`${isWholeNumber(text, guess)}${isDigits}`, `${text} = '0'`, printsBack];
-    }
+    if (isInteger(type)) return [isDigits(text, guess), `${text} = '0'`, printsBack];
     if (isDecimal(type)) return [`starts_with(${printed}, ${text})`];
     if (type === 'boolean') return [printsBack];
     if (type === 'date' || type === 'timestamp')

@@ -2,6 +2,7 @@ import { duckdbString, sparkString } from '../../core/quote.ts';
 import type { SqlType } from '../../core/types.ts';
 import { as, tryAs } from '../../functions/duckdb.ts';
 import { dateSpelling, tokensOf } from '../values/datetimes.ts';
+import { SPACES } from '../values/fit.ts';
 
 /** The few SQL forms that reading values takes, in one engine's dialect. */
 export type Syntax = Readonly<{
@@ -24,7 +25,7 @@ export const DUCKDB: Syntax = {
   string: duckdbString,
   cast: as,
   tryCast: tryAs,
-  trim: (value) => `trim(${value}, ' ' || chr(9))`,
+  trim: (value) => `trim(${value}, e' \\t\\n\\013\\f\\r')`,
   matches: (value, grammar) => `regexp_full_match(${value}, ${duckdbString(grammar)})`,
   remove: (value, grammar) => `regexp_replace(${value}, ${duckdbString(grammar)}, '', 'g')`,
   raise: (message) => `error(${message})`,
@@ -45,7 +46,7 @@ export const SPARK: Syntax = {
   string: sparkString,
   cast: (value, type) => `CAST(${value} AS ${type})`,
   tryCast: (value, type) => `TRY_CAST(${value} AS ${type})`,
-  trim: (value) => `btrim(${value}, ' \\t')`,
+  trim: (value) => `btrim(${value}, ${sparkString(SPACES)})`,
   matches: (value, grammar) => `${value} RLIKE ${sparkString(`\\A(?:${grammar})\\z`)}`,
   remove: (value, grammar) => `regexp_replace(${value}, ${sparkString(grammar)}, '')`,
   raise: (message) => `raise_error(${message})`,

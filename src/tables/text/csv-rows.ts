@@ -95,7 +95,8 @@ export class CsvRows implements RowReader {
   }
 
   #timeInDigits(cell: string): string {
-    const digits = /[^\d ]/.test(cell) ? digitsOfInteger(cell) : undefined;
+    const isPadded = cell.startsWith('0') && cell.length > (this.#reading.options.timestampFormat?.length ?? Infinity);
+    const digits = isPadded || /[^\d ]/.test(cell) ? digitsOfInteger(cell) : undefined;
     if (digits) this.#irregular ??= 'times that are written as numbers';
     return digits ?? cell;
   }

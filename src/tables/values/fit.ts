@@ -9,9 +9,10 @@ export const FALSE_WORDS = ['false', 'f', 'no', 'n', '0'];
 /** Whether `""` in a column of this type is read as NULL. Files hold arrays and bare NULLs as text. */
 export const quotesMeanNull = (type: SqlType) => type !== 'string' && type !== 'void' && !isArray(type);
 
-const isSpace = (character?: string) => character === ' ' || character === '\t';
+export const SPACES = ' \t\n\v\f\r';
+const isSpace = (character?: string) => character !== undefined && SPACES.includes(character);
 
-/** A value of any type but string, without the spaces and tabs around it. If nothing is left, the value is NULL. */
+/** A value of any type but string, without the white space around it. If nothing is left, the value is NULL. */
 export function trimSpaces(text: string): string {
   let [start, end] = [0, text.length];
   while (isSpace(text[start])) start++;

@@ -1,7 +1,7 @@
 const MOST_SEEN = 2000;
 /** With fewer recurring values than this, the estimate is a matter of luck. */
 const LEAST_RECURRING = 4;
-const MOST_LISTED = 24;
+const MOST_LISTED = 16;
 const LONGEST_LISTED = 100;
 
 /** Tells what values a column has from how often its first ones recur. */
