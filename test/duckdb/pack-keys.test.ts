@@ -15,8 +15,8 @@ const LINES = Array.from({ length: ROWS }, (_, i) => {
 });
 
 /** The log with `late` in its middle, beyond the sample. */
-function log({ late = [], seconds = '', ...settings } = {}) {
-  const text = LINES.map((line) => line.join('\t') + seconds).toSpliced(MIDDLE, 0, ...late);
+function log({ lines = LINES, late = [], seconds = '', ...settings } = {}) {
+  const text = lines.map((line) => line.join('\t') + seconds).toSpliced(MIDDLE, 0, ...late);
   const columns = columnsOf('kind string; id bigint; name string; at timestamp');
   const timestampFormat = `yyyyMMddHHmm${seconds && 'ss'}`;
   const data = folderWith({ 'log.tsv': `${text.join('\n')}\n` });
@@ -123,4 +123,11 @@ test('engines agree on a time with zeros in front, whoever parses the integers',
   const sql = `SELECT ${DAY}, sum(n) FROM t GROUP BY 1 ORDER BY 2`;
   const { result, verdict } = await riffle.report(sql, { engines: ['duckdb', 'pipes'] });
   expect([result.rows[0], verdict.status]).toEqual([['2024-02-28', 1], 'agree']);
+});
+
+test.each([
+  ['one value', () => 'video'],
+  ['sorted values', (i) => NAMES[Math.floor((i / ROWS) * NAMES.length)]],
+])('a string with %s does not keep the other keys from being packed', async (_, nameOf) => {
+  await expectSameRows(log({ lines: LINES.map((line, i) => line.with(2, nameOf(i))) }), BY_COUNT, true);
 });

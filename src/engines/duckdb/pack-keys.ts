@@ -73,7 +73,7 @@ function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
   const isText = scan?.table.source.files.every(({ format }) => format !== 'parquet');
   if (!scan || !isText || estimate(input).rows < LEAST_ROWS) return [];
   // Beside a string with many values, what packing saves is less than what storing the groups costs.
-  if (aggregate.keys.some((key) => key.type === 'string' && !readingOf(scan, key)?.distinct)) return [];
+  if (aggregate.keys.some((key) => key.type === 'string' && readingOf(scan, key)?.unique !== false)) return [];
   const measured = readsOf({ ...aggregate, keys: [] });
   const candidates = aggregate.keys.flatMap((key) =>
     isAmong(key, measured) ? [] : (codeFor(key, input, scan, newColumn) ?? []),

@@ -27,7 +27,8 @@ export class Variety {
   /** A value that was seen only once is a sign of others that were not seen at all. */
   get values(): string[] | undefined {
     const counts = [...this.#counts].sort(([, a], [, b]) => b - a);
-    const isClosed = counts.every(([value, count]) => count > 1 && value.length <= LONGEST_LISTED);
+    const isConstant = counts.length === 1 && !this.#isUnique;
+    const isClosed = counts.every(([value, count]) => (count > 1 || isConstant) && value.length <= LONGEST_LISTED);
     return isClosed && counts.length > 0 && counts.length <= MOST_LISTED ? counts.map(([value]) => value) : undefined;
   }
 
