@@ -7,7 +7,7 @@ import type { CsvLayout, TableFile } from '../plan/table-source.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { SPARK } from './sql/syntax.ts';
 import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
-import { isDigitTimePattern } from './values/datetimes.ts';
+import { digitTimeParts, isDigitTimePattern } from './values/datetimes.ts';
 
 /** `spark.read.format(format).schema(schema).options(options).load(paths).filter(where).selectExpr(cut).selectExpr(select)`. */
 export type SparkRead = Readonly<{
@@ -119,10 +119,7 @@ function shortcutsFor(text: string, { type, reading }: ReadColumn): Shortcut[] {
 function digitsShortcut(text: string, pattern: string): Shortcut[] {
   if (!isDigitTimePattern(pattern)) return [];
   const number = SPARK.tryCast(text, 'bigint');
-  const part = (token: string) => {
-    const unit = 10 ** (pattern.length - pattern.indexOf(token) - token.length);
-    return pattern.includes(token) ? `${number} DIV ${unit}L % ${10 ** token.length}` : '0';
-  };
+  const part = digitTimeParts(number, pattern, 'DIV');
   const isDigits = `${number} >= ${10 ** (pattern.length - 1)}L AND octet_length(${text}) = ${pattern.length}`;
   const isDay = `${part('MM')} BETWEEN 1 AND 12 AND ${part('dd')} BETWEEN 1 AND 28`;
   const day = `unix_date(make_date(${['yyyy', 'MM', 'dd'].map((token) => SPARK.cast(part(token), 'int')).join(', ')}))`;

@@ -73,6 +73,7 @@ export const LATE_CASES: Record<string, Case> = {
   'a year for a date': refused('date', '2020-01-31', '2020'),
   'an impossible day': refused('date', '2020-01-31', '2021-02-29'),
   'a leap day in digits': { ...declared('timestamp', '201307051051', '202002292359', '2020-02-29 23:59:00'), options: { timestampFormat: 'yyyyMMddHHmm' }, sql: 'SELECT DISTINCT v FROM t', rows: [['2013-07-05 10:51:00'], ['2020-02-29 23:59:00']] },
+  'seconds in digits': { ...declared('timestamp', '20130705105109', '19691231235958', '1969-12-31 23:59:58'), options: { timestampFormat: 'yyyyMMddHHmmss' } },
   'a NULL string': value('x', '', 'string', null),
   'an impossible month': refused('timestamp', '201307051051', '201313051051', { timestampFormat: 'yyyyMMddHHmm' }),
   'a missing digit': refused('timestamp', '201307051051', '20130705105', { timestampFormat: 'yyyyMMddHHmm' }),

@@ -10,7 +10,7 @@ import { nearMisses } from './near-misses.ts';
 /** Those of `texts` that a shortcut takes, with no other check. */
 async function taken(texts, column) {
   const { guess, shortcuts } = guessFor('text', column);
-  const proofs = shortcuts('guess').map(({ when }) => `(${when})`);
+  const proofs = shortcuts('guess').map(({ when, value }) => `(${when ?? `${value} IS NOT NULL`})`);
   const workspace = await Workspace.open(await openDatabase(folderWith()));
   onTestFinished(() => workspace.close());
   const sql = `SELECT text FROM (SELECT text, ${guess} AS guess FROM unnest($1) AS t(text)) WHERE ${proofs.join(' OR ')}`;
@@ -32,6 +32,7 @@ test.each([
   ['date', undefined, ['2020-01-31']],
   ['date', 'dd/MM/yyyy', ['31/01/2020']],
   ['timestamp', 'yyyyMMddHHmm', ['202001312300']],
+  ['timestamp', 'yyyyMMddHHmmss', ['20200229235900']],
   ['timestamp', 'yyyy-MM-dd HH', ['2020-01-31 23']],
 ])('a shortcut takes only values of a declared %s (%s)', async (type, pattern, examples) => {
   const reading = { key: 'v', pattern };

@@ -1,5 +1,6 @@
 import { isDecimal, isInteger, type SqlType } from '../../core/types.ts';
 import { as, tryAs } from '../../functions/duckdb.ts';
+import { digitTimeParts, isDigitTimePattern } from '../values/datetimes.ts';
 import { SAFE_DIGITS } from '../values/numbers.ts';
 import type { DescribedColumn } from '../values/profile.ts';
 import { DUCKDB } from './syntax.ts';
@@ -27,6 +28,7 @@ export const digitsOfTime = (text: string, guess: string) => `CASE WHEN ${isDigi
 /** DuckDB's casts are fast but round and forgive, so each is paired with a cheap proof that it did neither. */
 export function guessFor(text: string, { type, reading }: DescribedColumn): Guess | undefined {
   if (type === 'string' || reading.typed || reading.decimalComma) return undefined;
+  if (type === 'timestamp' && isDigitTimePattern(reading.pattern)) return digitTimeGuess(text, reading.pattern);
   if (reading.pattern) return fixedWidthGuess(text, type, reading.pattern);
   const proofs = (guess: string) => {
     const printed = as(guess, 'string');
@@ -43,6 +45,22 @@ export function guessFor(text: string, { type, reading }: DescribedColumn): Gues
     return [`${isNumber} AND strlen(${text}) <= ${SAFE_DIGITS} AND ${startsWell}`, printsBack];
   };
   return { guess: tryAs(text, type), shortcuts: (guess) => proofs(guess).map((when) => ({ when, value: guess })) };
+}
+
+/** Arithmetic is faster than DuckDB's parser of times. */
+function digitTimeGuess(text: string, pattern: string): Guess {
+  const shortcuts = (guess: string) => {
+    const part = digitTimeParts(guess, pattern, '//');
+    const isClock = `${part('HH')} < 24 AND ${part('mm')} < 60 AND ${part('ss')} < 60`;
+    const day = `epoch_us(TRY(make_date(${['yyyy', 'MM', 'dd'].map(part).join(', ')})))`;
+    const time = `make_timestamp(${day} + ((${part('HH')} * 60 + ${part('mm')}) * 60 + ${part('ss')}) * 1000000)`;
+    return [
+      {
+        value: `CASE WHEN strlen(${text}) = ${pattern.length} AND ${isDigits(text, guess)} AND ${isClock} THEN ${time} END`,
+      },
+    ];
+  };
+  return { guess: tryAs(text, 'bigint'), shortcuts };
 }
 
 /** Where every part of a pattern has a fixed width, a text with every digit leaves DuckDB nothing to forgive. */

@@ -120,3 +120,9 @@ function spelling(grammar: string, formats: readonly string[], order: string): D
 
 /** Whether a time in this pattern is one integer, such as `201307051051`. */
 export const isDigitTimePattern = (pattern?: string): pattern is string => /^yyyyMMddHHmm(ss)?$/.test(pattern ?? '');
+
+/** SQL for each part of such a time, given SQL for its `number` and the operator that divides integers. */
+export const digitTimeParts = (number: string, pattern: string, divide: string) => (token: string) => {
+  const unit = 10 ** (pattern.length - pattern.indexOf(token) - token.length);
+  return pattern.includes(token) ? `${number} ${divide} ${unit} % ${10 ** token.length}` : '0';
+};
