@@ -14,10 +14,7 @@ import { verbatim } from './verbatim.ts';
 const LEAST_ROWS = 100_000;
 const WORD_BITS = 63;
 
-/**
- * Each of `packed` is an aggregate with its keys unpacked again, and raises `NO_CODE` at a value that the sample did not
- * foresee.
- */
+/** Each of `packed` unpacks the keys of an aggregate, which raises `NO_CODE` at a value that the sample did not foresee. */
 export type Packed = Readonly<{ plan: Plan; packed: ReadonlyMap<Plan, Grouping> }>;
 
 type Placed = Code & Slot;
@@ -78,8 +75,14 @@ function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
   const candidates = aggregate.keys.flatMap((key) =>
     isAmong(key, measured) ? [] : (codeFor(key, input, scan, newColumn) ?? []),
   );
+  const codes = intoOneWord(candidates);
+  // Finding a string in its list costs as much as grouping by it once.
+  const savesStrings = deduplicatorOf(aggregate) && codes.length > 1 && codes.some(({ values }) => values);
+  return savesStrings || codes.some(({ clock }) => clock) ? codes : [];
+}
 
-  // Integers gain least, so they get what room is left.
+/** As many codes as fit. Integers gain least, so they come last, and share the bits that are left. */
+function intoOneWord(candidates: readonly Code[]): Placed[] {
   let spare = WORD_BITS;
   const codes: Code[] = [];
   for (const code of candidates.toSorted((a, b) => Number(!a.raw) - Number(!b.raw) || a.bits - b.bits)) {
@@ -87,10 +90,6 @@ function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
     codes.push(code);
     spare -= code.bits;
   }
-  // Finding a string in its list costs as much as grouping by it once.
-  const savesStrings = deduplicatorOf(aggregate) && codes.length > 1 && codes.some(({ values }) => values);
-  if (!savesStrings && !codes.some(({ clock }) => clock)) return [];
-
   const share = Math.floor(spare / codes.filter(({ raw }) => !raw).length);
   let shift = 0;
   return codes.toReversed().map((code) => {
