@@ -22,6 +22,9 @@ export type SparkRead = Readonly<{
   select: readonly string[];
 }>;
 
+/** Up to this size, planning a long check costs Spark more than it would cost us to read the table at an odd spelling. */
+const BRIEF_BYTES = 2 ** 22;
+
 /** The reads whose union is the scan. Text is read as strings, since Spark's own parsers forgive too much. */
 export function sparkReads(scan: Scan): SparkRead[] {
   const columns = readColumnsOf(scan);
@@ -104,7 +107,14 @@ function valueSql({ table }: Scan, file: TableFile, given: ReadColumn): string {
   if (file.checked) return convertSql(text, column, SPARK);
   // Spark replaces bytes that are not UTF-8, and only a local file has been searched for them.
   const suspect = isHdfs(file.path) && file.format !== 'parquet' ? { part: '\ufffd' } : undefined;
-  return checkedSql(text, column, { table: table.name, syntax: SPARK, shortcuts: shortcutsFor(text, column), suspect });
+  const isBrief = table.bytes <= BRIEF_BYTES && file.format !== 'parquet' && isInteger(type) && reading.plain;
+  return checkedSql(text, column, {
+    table: table.name,
+    syntax: SPARK,
+    shortcuts: shortcutsFor(text, column),
+    suspect,
+    isBrief,
+  });
 }
 
 function shortcutsFor(text: string, { type, reading }: ReadColumn): Shortcut[] {

@@ -9,12 +9,16 @@ import type { Syntax } from './syntax.ts';
 /** Where `when` holds, the text is known to be good and `value` is what it means. Without `when`, any `value` but NULL is. */
 export type Shortcut = Readonly<{ when?: string; value: string }>;
 
-/** `suspect` is a character that shows that the engine's reader may have misread a string. */
+/**
+ * `suspect` is a character that shows that the engine's reader may have misread a string.
+ * `isBrief` counts every spelling that no shortcut takes as a rare one.
+ */
 export type Checking = Readonly<{
   table: string;
   syntax: Syntax;
   shortcuts: readonly Shortcut[];
   suspect?: Readonly<{ start: string } | { part: string }>;
+  isBrief?: boolean;
 }>;
 
 /** Converts text that is known to fit its column. */
@@ -30,7 +34,7 @@ export function convertSql(text: string, column: DescribedColumn, syntax: Syntax
 export function checkedSql(
   text: string,
   column: DescribedColumn,
-  { table, syntax, shortcuts, suspect }: Checking,
+  { table, syntax, shortcuts, suspect, isBrief }: Checking,
 ): string {
   const { name, type, reading } = column;
   const fail = (parts: string[]) =>
@@ -53,7 +57,10 @@ export function checkedSql(
   const invalid = fail([syntax.string('"'), text, syntax.string(`" is not a valid ${type}.`)]);
   const quick = shortcuts.map(({ when, value }) => (when ? `WHEN ${when} THEN ${value} ` : '')).join('');
   const empty = `WHEN ${text} IS NULL OR ${trimmed} = '' THEN ${missing ?? 'NULL'}`;
-  const full = `CASE ${quick}${empty} ELSE coalesce(${converted}, ${invalid}) END`;
+  const rest = isBrief
+    ? `WHEN ${text} IS NULL OR ${text} = '' THEN ${missing ?? 'NULL'} ELSE ${unforeseen}`
+    : `${empty} ELSE coalesce(${converted}, ${invalid})`;
+  const full = `CASE ${quick}${rest} END`;
   const sure = shortcuts.find(({ when }) => !when);
   return sure ? `coalesce(${sure.value}, ${full})` : full;
 }
