@@ -70,8 +70,7 @@ describe('packed keys give the same rows', () => {
 });
 
 test.each([
-  ['a new string', 'gsm\t1\tvideo\t202402270000'],
-  ['a NULL string', '\t1\tvideo\t202402270000'],
+  ['a new string beside a negative integer', 'gsm\t-1\tvideo\t202402270000'],
   ['a NULL integer', 'lte\t\tvideo\t202402270000'],
   ['a NULL time', 'lte\t1\tvideo\t'],
   ['a negative integer', 'lte\t-1\tvideo\t202402270000'],
@@ -131,3 +130,7 @@ test.each([
 ])('a string with %s does not keep the other keys from being packed', async (_, nameOf) => {
   await expectSameRows(log({ lines: LINES.map((line, i) => line.with(2, nameOf(i))) }), BY_COUNT, true);
 });
+
+test.each(['gsm', ''])('after the unlisted string %j, the numbers are still packed', (kind) =>
+  expectSameRows(log({ late: [`${kind}\t1\tvideo\t202402270000`] }), BY_COUNT, true),
+);

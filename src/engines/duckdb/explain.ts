@@ -7,7 +7,8 @@ import { readsOf } from '../../plan/walk.ts';
 import { scanSql } from '../../tables/index.ts';
 import { converting, deferralsIn, deferredOf } from './convert-late.ts';
 import { groupAsText } from './group-as-text.ts';
-import { type Packed, packKeys } from './pack-keys.ts';
+import type { Packing } from './key-codes.ts';
+import { packKeys } from './pack-keys.ts';
 import { printPlan, printQuery, type ReadNode, type Tweaks, type Views } from './print.ts';
 import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
 
@@ -19,14 +20,13 @@ const MEMORY_SHARE = 0.8;
 
 const rowsOf = (plan: Plan) => estimate(plan).rows;
 
-/** If it `mayPack` keys, the program's steps may fail with `NO_CODE`. */
 export function programFor(
   query: Query,
   { memoryBytes = machineMemory() * MEMORY_SHARE }: Settings,
-  mayPack = true,
+  packing: Packing = 'all',
 ): Program {
-  const { plan: coded, packed }: Partial<Packed> = mayPack ? packKeys(query.plan) : {};
-  const { plan, partials } = groupAsText(coded ?? query.plan);
+  const { plan: coded, packed } = packKeys(query.plan, packing);
+  const { plan, partials } = groupAsText(coded);
   const isLarge = (node: Plan): boolean => {
     if (node.kind !== 'aggregate' || node.keys.length === 0 || partials.has(node) || partials.has(node.input))
       return false;

@@ -1,10 +1,10 @@
 import { mkdtempSync } from 'node:fs';
 import { version } from '@duckdb/node-api';
-import { messageOf } from '../../core/errors.ts';
+import type { Query } from '../../plan/plan.ts';
 import { stageQuery } from '../../tables/index.ts';
 import type { Engine, RunContext } from '../engine.ts';
 import { type Program, programFor, programSql } from './explain.ts';
-import { NO_CODE } from './key-codes.ts';
+import { type Packing, packingAfter } from './key-codes.ts';
 import { storeStep } from './store-step.ts';
 import { fitThreads } from './threads.ts';
 
@@ -12,27 +12,33 @@ import { fitThreads } from './threads.ts';
 export const duckdbEngine: Engine = {
   check: async () => {},
   async run(planned, context) {
-    const { workspace, settings } = context;
+    const { workspace } = context;
     const { query, staged } = await stageQuery('duckdb', planned, workspace);
     await fitThreads(query.plan, workspace);
-    const program = await withStepsStored(programFor(query, settings), context).catch((error) =>
-      messageOf(error).endsWith(NO_CODE)
-        ? withStepsStored(programFor(query, settings, false), context)
-        : Promise.reject(error),
-    );
+    const program = await begin(query, context, 'all');
     const trace = { version: version().replace(/^v/, ''), startupMs: 0, staged, sql: programSql(program) };
     return { relation: program.sql, trace };
   },
 };
 
-async function withStepsStored(program: Program, { workspace }: RunContext): Promise<Program> {
-  const { steps, memoryBytes } = program;
-  if (steps.length === 0) return program;
+/** Stores a program's steps, with fewer keys packed each time that a value has no code. */
+async function begin(query: Query, context: RunContext, packing: Packing): Promise<Program> {
+  const program = programFor(query, context.settings, packing);
+  try {
+    if (program.steps.length > 0) await storeSteps(program, context);
+    return program;
+  } catch (error) {
+    const next = packingAfter(error);
+    if (!next || next === packing || packing === 'none') throw error;
+    return begin(query, context, next);
+  }
+}
+
+async function storeSteps({ steps, memoryBytes }: Program, { workspace }: RunContext): Promise<void> {
   const folder = mkdtempSync(workspace.scratchPath('steps-'));
   await workspace.rows('SET SESSION preserve_insertion_order = false');
   try {
     for (const step of steps) await storeStep(step, { workspace, folder, memoryBytes });
-    return program;
   } finally {
     await workspace.rows('RESET SESSION preserve_insertion_order');
   }

@@ -1,4 +1,5 @@
 // Small integers that stand for the values of a GROUP BY key, going by the sample of a text table.
+import { messageOf } from '../../core/errors.ts';
 import { duckdbString } from '../../core/quote.ts';
 import { isInteger, type SqlType } from '../../core/types.ts';
 import { as } from '../../functions/duckdb.ts';
@@ -8,9 +9,13 @@ import { nodesOf } from '../../plan/walk.ts';
 import { isDigitTimePattern, readingOf } from '../../tables/index.ts';
 import { verbatim } from './verbatim.ts';
 
-/** The error of a value that has no code. It may be a good value, so the query must then run without codes. */
-export const NO_CODE = 'riffle-no-code';
-export const RAISE_NO_CODE = `error('${NO_CODE}')`;
+/** Which keys may get codes. */
+export type Packing = 'all' | 'numbers' | 'none';
+
+/** A value without a code may be a good one, so its error names the packing with which to try again. */
+export const raiseNoCode = (next: Packing) => `error('riffle-no-code: pack ${next}')`;
+export const packingAfter = (error: unknown) =>
+  /riffle-no-code: pack (numbers|none)$/.exec(messageOf(error))?.[1] as Packing | undefined;
 
 /** The bits from `shift` up, in a word that holds several codes. */
 export type Slot = Readonly<{ shift: number; bits: number }>;
@@ -64,7 +69,7 @@ const shifted = (code: string, { shift }: Slot) => (shift > 0 ? `(${code} << ${s
 function listCode(key: Column, text: ScanColumn, values: readonly string[]): Code {
   const encode = ({ shift }: Slot) => {
     const cases = values.map((value, i) => `WHEN ${duckdbString(value)} THEN ${BigInt(i) << BigInt(shift)}::BIGINT`);
-    return { sql: `CASE ${aliasOf(text.column)} ${cases.join(' ')} ELSE ${RAISE_NO_CODE} END` };
+    return { sql: `CASE ${aliasOf(text.column)} ${cases.join(' ')} ELSE ${raiseNoCode('numbers')} END` };
   };
   return { key, bits: Math.ceil(Math.log2(values.length)), raw: text, values, encode };
 }
@@ -95,7 +100,8 @@ function dayCode(key: Column, time: Column, digits: ScanColumn, pattern: string,
     bits: Math.ceil(Math.log2(LAST_DAY)),
     raw: digits,
     encode: (slot) => ({ sql: shifted(`(${number} // ${unit})`, slot), proof: proofs.join(' AND ') }),
-    decode: (day) => `coalesce(TRY(make_date(${day} // 10000, ${day} // 100 % 100, ${day} % 100)), ${RAISE_NO_CODE})`,
+    decode: (day) =>
+      `coalesce(TRY(make_date(${day} // 10000, ${day} // 100 % 100, ${day} % 100)), ${raiseNoCode('none')})`,
     clock: { time, column, expr: verbatim(as(`${number} % ${unit}`, column.type), column.type, [digits.column]) },
   };
 }

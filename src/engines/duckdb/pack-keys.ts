@@ -7,19 +7,19 @@ import { aliasOf, type Column, isAmong, type NewColumn } from '../../plan/expr.t
 import type { Aggregate, Measure, Plan, ProjectItem, ScanColumn, Window } from '../../plan/plan.ts';
 import { columnMakerAfter, mapInputs, outputOf, readsOf, scanUnder } from '../../plan/walk.ts';
 import { readingOf } from '../../tables/index.ts';
-import { type Code, codeFor, RAISE_NO_CODE, type Slot } from './key-codes.ts';
+import { type Code, codeFor, type Packing, raiseNoCode, type Slot } from './key-codes.ts';
 import type { Grouping } from './steps.ts';
 import { verbatim } from './verbatim.ts';
 
 const LEAST_ROWS = 100_000;
 const WORD_BITS = 63;
 
-/** Each of `packed` unpacks the keys of an aggregate, which raises `NO_CODE` at a value that the sample did not foresee. */
+/** Each of `packed` unpacks the keys of an aggregate, which fails at a value that the sample did not foresee. */
 export type Packed = Readonly<{ plan: Plan; packed: ReadonlyMap<Plan, Grouping> }>;
 
 type Placed = Code & Slot;
 
-export function packKeys(plan: Plan): Packed {
+export function packKeys(plan: Plan, packing: Packing): Packed {
   const newColumn = columnMakerAfter(plan);
   const packed = new Map<Plan, Grouping>();
 
@@ -27,7 +27,7 @@ export function packKeys(plan: Plan): Packed {
     const windows: Window[] = [];
     let below = node;
     for (; below.kind === 'window'; below = below.input) windows.unshift(below);
-    const codes = below.kind === 'aggregate' ? codesFor(below, newColumn) : [];
+    const codes = below.kind === 'aggregate' ? codesFor(below, packing, newColumn) : [];
     const strings = codes.flatMap(({ key, values }) =>
       values ? { key, values, place: newColumn(key.name, 'tinyint') } : [],
     );
@@ -64,16 +64,18 @@ const firstOf = (aggregate: Aggregate) =>
   deduplicatorOf(aggregate) === aggregate.input ? (aggregate.input as Aggregate) : aggregate;
 
 /** The keys that are worth packing, each with its slot. */
-function codesFor(aggregate: Aggregate, newColumn: NewColumn): Placed[] {
+function codesFor(aggregate: Aggregate, packing: Packing, newColumn: NewColumn): Placed[] {
   const { input } = firstOf(aggregate);
   const scan = scanUnder(input);
   const isText = scan?.table.source.files.every(({ format }) => format !== 'parquet');
-  if (!scan || !isText || estimate(input).rows < LEAST_ROWS) return [];
+  if (packing === 'none' || !scan || !isText || estimate(input).rows < LEAST_ROWS) return [];
   // Beside a string with many values, what packing saves is less than what storing the groups costs.
   if (aggregate.keys.some((key) => key.type === 'string' && readingOf(scan, key)?.unique !== false)) return [];
   const measured = readsOf({ ...aggregate, keys: [] });
   const candidates = aggregate.keys.flatMap((key) =>
-    isAmong(key, measured) ? [] : (codeFor(key, input, scan, newColumn) ?? []),
+    isAmong(key, measured) || (packing === 'numbers' && key.type === 'string')
+      ? []
+      : (codeFor(key, input, scan, newColumn) ?? []),
   );
   const codes = intoOneWord(candidates);
   // Finding a string in its list costs as much as grouping by it once.
@@ -128,7 +130,7 @@ function withWord(input: Plan, codes: readonly Placed[], word: Column): Plan {
   const clocks = codes.flatMap(({ clock }) => clock ?? []);
   const parts = codes.map((code) => code.encode(code));
   const proof = parts.flatMap(({ proof }) => proof ?? []).join(' AND ') || 'TRUE';
-  const sql = `CASE WHEN ${proof} THEN ${parts.map(({ sql }) => sql).join(' | ')} ELSE ${RAISE_NO_CODE} END`;
+  const sql = `CASE WHEN ${proof} THEN ${parts.map(({ sql }) => sql).join(' | ')} ELSE ${raiseNoCode('none')} END`;
   const reads = [...codes.map(({ key, raw }) => raw?.column ?? key), ...clocks.map(({ column }) => column)];
   return extend(extend(alsoReading(input, raws), clocks), [{ column: word, expr: verbatim(sql, word.type, reads) }]);
 }
