@@ -6,6 +6,7 @@ export { explainError, mayBeRevised, TableRevised } from './explain-error.ts';
 export { type PrepareOptions, prepareScans } from './prepare.ts';
 export { convertedSql, deferrableColumns, leadingLines, type Split, scanSql, splitSql } from './read-sql.ts';
 export { type SparkRead, sparkReads } from './spark-reads.ts';
+export { dateOfDigits } from './sql/duckdb-shortcuts.ts';
 export { type Reader, stageFor, stageQuery } from './stage.ts';
 export { DELIMITERS } from './text/dialect.ts';
 export { isDigitTimePattern } from './values/datetimes.ts';

@@ -32,8 +32,10 @@ export const deferrableColumns = (scan: Scan): ReadColumn[] =>
 
 /** Whether DuckDB's reader gives the field as an integer. */
 function isParsed(scan: Scan, column: ReadColumn): boolean {
-  const isOnlyDigits = scan.columns.every(({ field, raw }) => field !== column.field || raw === 'digits');
-  return scan.table.source.files.every(({ csv }) => csv?.plainIntegers) && (isOnlyDigits || isDeclaredInteger(column));
+  if (!scan.table.source.files.every(({ csv }) => csv?.plainIntegers)) return false;
+  if (column.raw !== 'digits') return isDeclaredInteger(column);
+  // Any other use of a time needs its text.
+  return scan.columns.every(({ field, raw }) => field !== column.field || raw === 'digits');
 }
 
 /** A DuckDB SELECT of the whole table, with its columns named by `aliasOf`. */

@@ -6,7 +6,7 @@ import { as } from '../../functions/duckdb.ts';
 import { aliasOf, type Column, isCall, type NewColumn } from '../../plan/expr.ts';
 import type { Plan, ProjectItem, Scan, ScanColumn } from '../../plan/plan.ts';
 import { nodesOf } from '../../plan/walk.ts';
-import { isDigitTimePattern, readingOf } from '../../tables/index.ts';
+import { dateOfDigits, isDigitTimePattern, readingOf } from '../../tables/index.ts';
 import { verbatim } from './verbatim.ts';
 
 /** Which keys may get codes. */
@@ -100,8 +100,7 @@ function dayCode(key: Column, time: Column, digits: ScanColumn, pattern: string,
     bits: Math.ceil(Math.log2(LAST_DAY)),
     raw: digits,
     encode: (slot) => ({ sql: shifted(`(${number} // ${unit})`, slot), proof: proofs.join(' AND ') }),
-    decode: (day) =>
-      `coalesce(TRY(make_date(${day} // 10000, ${day} // 100 % 100, ${day} % 100)), ${raiseNoCode('none')})`,
+    decode: (day) => `coalesce(${dateOfDigits(day, 'yyyyMMdd')}, ${raiseNoCode('none')})`,
     clock: { time, column, expr: verbatim(as(`${number} % ${unit}`, column.type), column.type, [digits.column]) },
   };
 }

@@ -25,6 +25,10 @@ function isDigits(text: string, guess: string): string {
 /** The number that a time in an all-digit pattern is, or NULL. */
 export const digitsOfTime = (text: string, guess: string) => `CASE WHEN ${isDigits(text, guess)} THEN ${guess} END`;
 
+/** The date in such a number, or NULL if there is no such day. */
+export const dateOfDigits = (number: string, pattern: string) =>
+  `TRY(make_date(${['yyyy', 'MM', 'dd'].map(digitTimeParts(number, pattern, '//')).join(', ')}))`;
+
 /** DuckDB's casts are fast but round and forgive, so each is paired with a cheap proof that it did neither. */
 export function guessFor(text: string, { type, reading }: DescribedColumn): Guess | undefined {
   if (type === 'string' || reading.typed || reading.decimalComma) return undefined;
@@ -52,7 +56,7 @@ function digitTimeGuess(text: string, pattern: string): Guess {
   const shortcuts = (guess: string) => {
     const part = digitTimeParts(guess, pattern, '//');
     const isClock = `${part('HH')} < 24 AND ${part('mm')} < 60 AND ${part('ss')} < 60`;
-    const day = `epoch_us(TRY(make_date(${['yyyy', 'MM', 'dd'].map(part).join(', ')})))`;
+    const day = `epoch_us(${dateOfDigits(guess, pattern)})`;
     const time = `make_timestamp(${day} + ((${part('HH')} * 60 + ${part('mm')}) * 60 + ${part('ss')}) * 1000000)`;
     return [
       {

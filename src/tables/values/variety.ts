@@ -26,10 +26,11 @@ export class Variety {
 
   /** A value that was seen only once is a sign of others that were not seen at all. */
   get values(): string[] | undefined {
+    if (this.#counts.size === 0 || this.#counts.size > MOST_LISTED) return undefined;
     const counts = [...this.#counts].sort(([, a], [, b]) => b - a);
     const isConstant = counts.length === 1 && !this.#isUnique;
     const isClosed = counts.every(([value, count]) => (count > 1 || isConstant) && value.length <= LONGEST_LISTED);
-    return isClosed && counts.length > 0 && counts.length <= MOST_LISTED ? counts.map(([value]) => value) : undefined;
+    return isClosed ? counts.map(([value]) => value) : undefined;
   }
 
   get digits(): number | undefined {
