@@ -1,6 +1,7 @@
 // How a value looks, as DuckDB expressions. Every format and the library's rows are built from these two.
 import { elementOf, isArray, isDecimal, isFloating, type SqlType } from '../core/types.ts';
 import { castSql } from '../functions/index.ts';
+import { type Cell, type Line, separated } from './line.ts';
 
 /** The value's text, or NULL. */
 export function textSql(value: string, type: SqlType): string {
@@ -36,6 +37,10 @@ function jsonOfValue(value: string, type: SqlType): string {
   return `CASE WHEN ${value} BETWEEN -${safe} AND ${safe} THEN ${text} ELSE ${quoted} END`;
 }
 
-/** A row of columns `c0`, `c1`, ... as a JSON array. */
-export const jsonRowSql = (columns: readonly Readonly<{ type: SqlType }>[]) =>
-  `concat('[', ${columns.map(({ type }, i) => jsonSql(`c${i}`, type)).join(", ',', ")}, ']')`;
+export const jsonCell = (column: number, type: SqlType): Cell => ({ column, sql: (value) => jsonSql(value, type) });
+
+/** A row as a JSON array. */
+export function jsonArray(columns: readonly Readonly<{ type: SqlType }>[]): Line {
+  const elements = columns.map(({ type }, i) => [jsonCell(i, type)]);
+  return ['[', ...separated(elements, ','), ']'];
+}

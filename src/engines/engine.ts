@@ -1,6 +1,7 @@
 import type { Keeper } from '../core/keeper.ts';
 import type { EngineTrace, Progress } from '../core/report.ts';
 import type { Settings } from '../core/settings.ts';
+import type { Line } from '../embedded/line.ts';
 import type { Workspace } from '../embedded/workspace.ts';
 import type { Query } from '../plan/plan.ts';
 
@@ -21,6 +22,8 @@ export type EngineOutput = Readonly<{
    * Formatting, paging and comparing are therefore written once, and spill instead of filling memory.
    */
   relation: string;
+  /** May give a SELECT of each row's line that is faster than working it out from `relation`. No such row is blank. */
+  linesOf?: (line: Line) => Promise<string | undefined>;
   trace: EngineTrace;
 }>;
 

@@ -36,17 +36,24 @@ export async function runOn(name: EngineName, { query, fail }: Prepared, run: Ru
 export async function execute(name: EngineName, prepared: Prepared, run: Run): Promise<ResultSource> {
   const { query } = prepared;
   if (name === 'duckdb') await watchDuckDb(query, run);
-  const { relation } = await runOn(name, prepared, run, false);
+  const { relation, linesOf } = await runOn(name, prepared, run, false);
   if (name !== 'duckdb') return { ...prepared, relation };
   // Rows that are only filtered keep their files' order. A join has none to keep, and can make many rows from few.
   const isUnordered = orderOf(query).length === 0 && nodesOf(query.plan).some(({ kind }) => kind === 'join');
-  return { ...prepared, relation, isUnordered, isProvisional: mayBeRevised(query) };
+  return { ...prepared, relation, linesOf, isUnordered, isProvisional: mayBeRevised(query) };
 }
 
 /** Computes a source's rows into a temporary table, and gives the source that reads them from there. */
 export async function storeResult(source: ResultSource, table: string, { workspace }: Run) {
   const rowCount = await storeRows(workspace, table, source.relation).catch(source.fail);
-  return { ...source, relation: `FROM ${table}`, rowCount, isProvisional: false, isUnordered: false };
+  return {
+    ...source,
+    relation: `FROM ${table}`,
+    linesOf: undefined,
+    rowCount,
+    isProvisional: false,
+    isUnordered: false,
+  };
 }
 
 /** Lets an engine write to HDFS itself, so that the rows never come to this machine. Gives nothing if it cannot. */

@@ -6,6 +6,7 @@ import { duckdbString } from '../core/quote.ts';
 import type { ResultPage, TableNote } from '../core/report.ts';
 import type { Field, Row } from '../core/types.ts';
 import { writeAtomically, writeFailure } from '../core/write-file.ts';
+import type { EngineOutput } from '../engines/engine.ts';
 import { storeResult } from './execute.ts';
 import { followFile } from './output/follow.ts';
 import {
@@ -26,6 +27,7 @@ export type ResultSource = Readonly<{
   tables: readonly TableNote[];
   /** A SELECT of `c0`, `c1`, ... in the result's order. */
   relation: string;
+  linesOf?: EngineOutput['linesOf'];
   /** Known when the rows are stored, so that reading them again is cheap and gives the same order. */
   rowCount?: number;
   /** Whether a late value may yet change a table's inferred types. If so, no bytes go out before the last row is in. */
@@ -119,8 +121,10 @@ export class Result implements AsyncIterable<Row> {
     return this.#run.inTurn(() => work().catch(this.#source.fail));
   }
 
-  async #copy(path: string, { selectList, options, whenEmpty }: Encoding): Promise<void> {
-    const select = `SELECT ${selectList} FROM (${this.#source.relation})`;
+  async #copy(path: string, { selectList, lines, whenEmpty, ...encoding }: Encoding): Promise<void> {
+    const shortcut = lines && (await this.#source.linesOf?.(lines.line));
+    const select = shortcut ?? `SELECT ${selectList} FROM (${this.#source.relation})`;
+    const { options } = lines && shortcut ? lines : encoding;
     const copy = `COPY (${select}) TO ${duckdbString(path)} (${options}, USE_TMP_FILE false, PRESERVE_ORDER ${!this.#source.isUnordered})`;
     const count = await this.#run.workspace.count(copy);
     if (count === 0 && whenEmpty !== undefined) await writeFile(path, whenEmpty);

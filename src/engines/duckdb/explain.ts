@@ -3,17 +3,19 @@ import type { Explanation } from '../../core/report.ts';
 import type { Settings } from '../../core/settings.ts';
 import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
-import { readsOf } from '../../plan/walk.ts';
+import { columnMakerAfter, readsOf } from '../../plan/walk.ts';
 import { scanSql } from '../../tables/index.ts';
 import { converting, deferralsIn, deferredOf } from './convert-late.ts';
 import { groupAsText } from './group-as-text.ts';
 import type { Packing } from './key-codes.ts';
 import { packKeys } from './pack-keys.ts';
 import { printPlan, printQuery, type ReadNode, type Tweaks, type Views } from './print.ts';
+import { rankByHistogram } from './rank-by-histogram.ts';
+import type { StoredRanking } from './share-text.ts';
 import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
 
 /** What DuckDB runs for a query: `steps`, if it packs keys or outgrows `memoryBytes`, and then `sql`. */
-export type Program = Readonly<{ steps: readonly Step[]; sql: string; memoryBytes: number }>;
+export type Program = Readonly<{ steps: readonly Step[]; sql: string; memoryBytes: number; ranked?: StoredRanking }>;
 
 /** DuckDB's own limit. */
 const MEMORY_SHARE = 0.8;
@@ -26,21 +28,28 @@ export function programFor(
   packing: Packing = 'all',
 ): Program {
   const { plan: coded, packed } = packKeys(query.plan, packing);
-  const { plan, partials } = groupAsText(coded);
+  const { plan: grouped, partials } = groupAsText(coded);
   const isLarge = (node: Plan): boolean => {
     if (node.kind !== 'aggregate' || node.keys.length === 0 || partials.has(node) || partials.has(node.input))
       return false;
     const first = deduplicatorOf(node) ?? node;
     return rowsOf(first.input) * readsOf(first).length * BYTES_PER_CELL > memoryBytes;
   };
+  const isStored = (node: Plan) => packed.has(node) || isLarge(node);
+  const found = rankByHistogram(grouped, isStored, columnMakerAfter(grouped));
+  const ranking = found && isStored(found.input) ? found : undefined;
+  const plan = ranking?.joinedTo(ranking.histogram) ?? grouped;
+  const isCut = (node: Plan) => isLarge(node) || node === ranking?.histogram;
   const printing = (part: Plan, views: Views): [ReadNode, Tweaks] => {
     const deferrals = deferralsIn(part, partials);
     const read = (node: Plan) => (node.kind === 'scan' ? scanSql(node, deferredOf(node, deferrals)) : undefined);
     return [read, { amend: converting(deferrals), views }];
   };
   const print = (part: Plan, views: Views) => printPlan(part, ...printing(part, views));
-  const { steps, views } = stepsOf(plan, { isCut: isLarge, grouped: packed, print, rowsOf });
-  return { steps, sql: printQuery({ ...query, plan }, ...printing(plan, views)), memoryBytes };
+  const { steps, views } = stepsOf(plan, { isCut, grouped: packed, print, rowsOf });
+  const rest = { ...query, plan };
+  const ranked = ranking && { query: rest, ranking, views };
+  return { steps, sql: printQuery(rest, ...printing(plan, views)), memoryBytes, ranked };
 }
 
 /** The program as statements that run as printed, with each step's input taken in one slice. */

@@ -5,6 +5,7 @@ import { stageQuery } from '../../tables/index.ts';
 import type { Engine, RunContext } from '../engine.ts';
 import { type Program, programFor, programSql } from './explain.ts';
 import { type Packing, packingAfter } from './key-codes.ts';
+import { linesOfRanking } from './share-text.ts';
 import { storeStep } from './store-step.ts';
 import { fitThreads } from './threads.ts';
 
@@ -17,7 +18,8 @@ export const duckdbEngine: Engine = {
     await fitThreads(query.plan, workspace);
     const program = await begin(query, context, 'all');
     const trace = { version: version().replace(/^v/, ''), startupMs: 0, staged, sql: programSql(program) };
-    return { relation: program.sql, trace };
+    const { sql, ranked } = program;
+    return { relation: sql, linesOf: ranked && ((line) => linesOfRanking(ranked, line, workspace)), trace };
   },
 };
 

@@ -52,7 +52,10 @@ function printSteps(plan: Plan, readNode: ReadNode, selectList: string, tweaks: 
   const steps = new Map<Plan, { name: string; select: string; isStored: boolean }>();
   const newColumn = columnMakerAfter(plan);
   const isRead = (node: Plan) => views?.has(node) || read(node) !== undefined;
-  const tuned = (node: Plan) => rankByHistogram(node, isRead, newColumn) ?? node;
+  const tuned = (node: Plan) => {
+    const ranking = rankByHistogram(node, isRead, newColumn);
+    return ranking?.joinedTo(ranking.histogram) ?? node;
+  };
   const step = (node: Plan): string => {
     const view = views?.get(node);
     if (view) return view;

@@ -17,12 +17,26 @@ import { nodesOf, outputOf } from '../../plan/walk.ts';
 /** Windows over one partition that only rank by a count, with the projections and the sort above them. */
 type Ranking = Readonly<{ sort?: Sort; items: readonly ProjectItem[]; windows: readonly Window[]; input: Plan }>;
 
+export type HistogramRanking = Readonly<{
+  /** Used twice: counted for the histogram, and joined to it. */
+  input: Plan;
+  histogram: Plan;
+  /** How many rows of the input a row of the histogram stands for. */
+  copies: Column;
+  /** The ranked rows, with the node's columns among others. `histogram` may have gained columns. */
+  joinedTo: (histogram: Plan) => Plan;
+}>;
+
 /**
  * Ranks rows by a count without sorting them into windows. A count takes few values, since k different ones need about
  * k²/2 rows. So the ranks, whatever is computed from them, and their place in the final order are worked out on a small
- * histogram of the counts, and joined back. The result has the node's columns, among others; its input is used twice.
+ * histogram of the counts, and joined back.
  */
-export function rankByHistogram(node: Plan, isRead: (node: Plan) => boolean, newColumn: NewColumn): Plan | undefined {
+export function rankByHistogram(
+  node: Plan,
+  isRead: (node: Plan) => boolean,
+  newColumn: NewColumn,
+): HistogramRanking | undefined {
   const ranking = match(node, isRead);
   if (!ranking) return undefined;
   const { sort, items, windows, input } = ranking;
@@ -43,15 +57,18 @@ export function rankByHistogram(node: Plan, isRead: (node: Plan) => boolean, new
 
   const pairs = keys.map((left) => ({ left, right: newColumn(left.name, left.type), nullSafe: true }));
   const renamed = (column: Column) => pairs.find(({ left }) => left.id === column.id)?.right;
-  const right: Plan = {
-    kind: 'project',
-    // DuckDB takes the histogram to be half as long as its input, and would hash the input instead, but for a filter.
-    input: filterBy(histogram, [callFunction('>', [copies, literal(0, 'bigint')])]),
-    items: outputOf(histogram).map((expr) => ({ column: renamed(expr) ?? expr, expr })),
-  };
-  const joined: Plan = { kind: 'join', type: 'inner', left: input, right, keys: pairs, condition: TRUE };
-  const rows = perRow.reduce<Plan>((plan, item) => extend(plan, [item]), joined);
-  return sort && order ? { ...sort, input: rows, keys: order.keys } : rows;
+  function joinedTo(ranks: Plan): Plan {
+    const right: Plan = {
+      kind: 'project',
+      // DuckDB takes the histogram to be half as long as its input, and would hash the input instead, but for a filter.
+      input: filterBy(ranks, [callFunction('>', [copies, literal(0, 'bigint')])]),
+      items: outputOf(ranks).map((expr) => ({ column: renamed(expr) ?? expr, expr })),
+    };
+    const joined: Plan = { kind: 'join', type: 'inner', left: input, right, keys: pairs, condition: TRUE };
+    const rows = perRow.reduce<Plan>((plan, item) => extend(plan, [item]), joined);
+    return sort && order ? { ...sort, input: rows, keys: order.keys } : rows;
+  }
+  return { input, histogram, copies, joinedTo };
 }
 
 function match(node: Plan, isRead: (node: Plan) => boolean): Ranking | undefined {

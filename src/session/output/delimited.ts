@@ -1,6 +1,7 @@
 // Writes CSV and TSV so that Riffle, which guesses at delimiters, headers and blank rows, reads the same rows back.
 import { duckdbString } from '../../core/quote.ts';
-import type { Field } from '../../core/types.ts';
+import { type Field, isArray, type SqlType } from '../../core/types.ts';
+import { separated } from '../../embedded/line.ts';
 import { textSql } from '../../embedded/values.ts';
 import { DELIMITERS, looksTyped, quotesMeanNull } from '../../tables/index.ts';
 import type { Encoding, FormatOptions } from './formats.ts';
@@ -15,9 +16,9 @@ export function delimited(
   delimiter: string,
   { header = true, spreadsheet }: FormatOptions,
 ): Encoding {
-  const cells = columns.map(({ type }, i) =>
-    spreadsheet && type === 'string' ? `regexp_replace(c${i}, '${FORMULA}', '''\\1')` : textSql(`c${i}`, type),
-  );
+  const textOf = (value: string, type: SqlType) =>
+    spreadsheet && type === 'string' ? `regexp_replace(${value}, '${FORMULA}', '''\\1')` : textSql(value, type);
+  const cells = columns.map(({ type }, i) => textOf(`c${i}`, type));
   const names = columns.map(({ name }) => (spreadsheet ? name.replace(new RegExp(FORMULA), "'$1") : name));
   // These would be taken for the delimiter if they cut the rows as evenly.
   const rivals = columns.length === 1 ? DELIMITERS : DELIMITERS.slice(0, DELIMITERS.indexOf(delimiter));
@@ -35,10 +36,20 @@ export function delimited(
   const isEmpty = isAlone || delimiter === '\t' ? isSpaces : (text: string) => `${text} = ''`;
   if (columns.some(({ type }) => type !== 'string')) {
     const selectList = withoutBlankRows(cells, columns, delimiter).join(', ');
-    return { selectList, options: `FORMAT csv, HEADER false, ${frame}`, whenEmpty: start };
+    const fieldOf = (value: string, type: SqlType) => {
+      const text = textOf(value, type);
+      // DuckDB's writer also quotes for `#`.
+      return type === 'string' || isArray(type) ? quotedText(text, [...marks, '#'], `${text} = ''`) : text;
+    };
+    const fields = columns.map(({ type }, column) => [{ column, sql: (value: string) => fieldOf(value, type) }]);
+    const lines = { line: separated(fields, delimiter), options: `${RAW_LINES}, ${frame}` };
+    return { selectList, options: `FORMAT csv, HEADER false, ${frame}`, lines, whenEmpty: start };
   }
   const special = [...new Set(isAlone && header ? [...marks, ...rivals] : marks)];
-  const fields = cells.map((cell, i) => quotedText(cell, names[i] ?? '', special, isEmpty(cell)));
+  // This quotes more than DuckDB would: text that repeats its column's name, and spaces that would make a blank line.
+  const fields = cells.map((cell, i) =>
+    quotedText(cell, special, isEmpty(cell), `${cell} = ${duckdbString(names[i] ?? '')}`),
+  );
   return { selectList: fields.join(', '), options: `${RAW_LINES}, ${frame}`, whenEmpty: start };
 }
 
@@ -55,12 +66,8 @@ function withoutBlankRows(cells: readonly string[], columns: readonly Field[], d
   return cells.with(at, `CASE WHEN c${at} IS NOT NULL THEN ${cells[at]} WHEN ${isBlank.join(' AND ')} THEN '' END`);
 }
 
-/** Quotes more than DuckDB would: text that repeats its column's name, and spaces that would make a blank line. */
-function quotedText(text: string, name: string, marks: readonly string[], isEmpty: string): string {
-  const reasons = [
-    isEmpty,
-    `${text} = ${duckdbString(name)}`,
-    ...marks.map((mark) => `contains(${text}, ${duckdbString(mark)})`),
-  ];
+/** The text, in quotes if it has one of `marks` or one of `conditions` holds. */
+function quotedText(text: string, marks: readonly string[], ...conditions: readonly string[]): string {
+  const reasons = [...conditions, ...marks.map((mark) => `contains(${text}, ${duckdbString(mark)})`)];
   return `CASE WHEN ${reasons.join(' OR ')} THEN '"' || replace(${text}, '"', '""') || '"' ELSE ${text} END`;
 }

@@ -2,8 +2,9 @@ import { extname } from 'node:path';
 import { InputError, spellingHint } from '../../core/errors.ts';
 import { duckdbName, duckdbString } from '../../core/quote.ts';
 import type { Field } from '../../core/types.ts';
+import { type Line, lineSql, separated } from '../../embedded/line.ts';
 import { mayHoldNegativeZero, NO_DICTIONARY } from '../../embedded/parquet.ts';
-import { jsonRowSql, jsonSql } from '../../embedded/values.ts';
+import { jsonArray, jsonCell } from '../../embedded/values.ts';
 import { delimited, RAW_LINES } from './delimited.ts';
 
 export const FORMATS = ['table', 'csv', 'tsv', 'json', 'jsonl', 'parquet'] as const;
@@ -21,6 +22,8 @@ export type FormatOptions = Readonly<{
 export type Encoding = Readonly<{
   selectList: string;
   options: string;
+  /** Gives the same file as one text for each row, as long as no row is blank. */
+  lines?: Readonly<{ line: Line; options: string }>;
   /** The whole file for a result with no rows, where COPY would write something else. */
   whenEmpty?: string;
 }>;
@@ -65,13 +68,14 @@ export function encodingFor(columns: readonly Field[], options: FormatOptions): 
     case 'json': {
       const start = `{"columns":${JSON.stringify(columns)},"rows":[`;
       const frame = `PREFIX ${duckdbString(`${start}\n`)}, SUFFIX '\n]}\n', NEW_LINE ',\n'`;
-      return { selectList: jsonRowSql(columns), options: `${RAW_LINES}, ${frame}`, whenEmpty: `${start}]}\n` };
+      return { ...asLines(jsonArray(columns), `${RAW_LINES}, ${frame}`), whenEmpty: `${start}]}\n` };
     }
     case 'jsonl': {
-      const members = withUniqueNames(columns).map(
-        ({ name, type }, i) => `${duckdbString(`${JSON.stringify(name)}:`)}, ${jsonSql(`c${i}`, type)}`,
-      );
-      return { selectList: `concat('{', ${members.join(", ',', ")}, '}')`, options: RAW_LINES };
+      const members = withUniqueNames(columns).map(({ name, type }, i) => [
+        `${JSON.stringify(name)}:`,
+        jsonCell(i, type),
+      ]);
+      return asLines(['{', ...separated(members, ','), '}'], RAW_LINES);
     }
     case 'parquet': {
       const items = withUniqueNames(columns).map(({ name }, i) => `c${i} AS ${duckdbName(name)}`);
@@ -88,9 +92,12 @@ export function encodingFor(columns: readonly Field[], options: FormatOptions): 
 }
 
 /** One JSON array a line, from which the library's rows are parsed. */
-export const rowEncoding = (columns: readonly Field[]): Encoding => ({
-  selectList: jsonRowSql(columns),
-  options: RAW_LINES,
+export const rowEncoding = (columns: readonly Field[]): Encoding => asLines(jsonArray(columns), RAW_LINES);
+
+const asLines = (line: Line, options: string): Encoding => ({
+  selectList: lineSql(line),
+  options,
+  lines: { line, options },
 });
 
 /** For formats that cannot repeat a name: the second `id` becomes `id_2`. A column with no name gets Hive's `_c0`. */

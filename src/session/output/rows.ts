@@ -1,7 +1,8 @@
 import { InputError } from '../../core/errors.ts';
 import type { ResultPage } from '../../core/report.ts';
 import type { Field, Row } from '../../core/types.ts';
-import { jsonRowSql } from '../../embedded/values.ts';
+import { lineSql } from '../../embedded/line.ts';
+import { jsonArray } from '../../embedded/values.ts';
 import type { Workspace } from '../../embedded/workspace.ts';
 
 /** A page ends early rather than hold more text than this. */
@@ -11,7 +12,7 @@ const MAX_PAGE_CHARACTERS = 8 * 2 ** 20;
 async function readSome(workspace: Workspace, columns: readonly Field[], relation: string, maxCharacters: number) {
   const { connection, signal } = workspace;
   signal.throwIfAborted();
-  const result = await connection.run(`SELECT ${jsonRowSql(columns)} FROM (${relation})`);
+  const result = await connection.run(`SELECT ${lineSql(jsonArray(columns))} FROM (${relation})`);
   const rows: Row[] = [];
   let characters = 0;
   for (let chunk = 0; chunk < result.chunkCount; chunk++) {
