@@ -2,6 +2,7 @@
 import { execFileSync, execSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { saveTrees } from './save-trees.mjs';
 
 // Every run loads these, and one file loads several times faster than their hundreds of modules.
 const inlined = ['@duckdb/node-api', 'commander', 'fastest-levenshtein', 'p-limit', 'tinyglobby', 'yaml', 'zod'];
@@ -19,6 +20,7 @@ async function buildCommand() {
     minifyWhitespace: true,
     lineLimit: 200,
     define: { 'import.meta.url': 'moduleUrl' },
+    plugins: [saveTrees],
   });
   // A script that is loaded from bytecode cannot import by itself.
   const body = outputFiles[0].text.replaceAll(/\bimport\(/g, 'importModule(');

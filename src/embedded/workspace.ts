@@ -64,6 +64,16 @@ export class Workspace {
     return Number(count);
   }
 
+  /**
+   * Stops the statements of `work`, whenever `isRunning`, and waits for it to end. An interrupt that comes just before
+   * DuckDB starts a statement is lost, so it is repeated.
+   */
+  async interrupt(work: Promise<unknown>, isRunning = () => true): Promise<void> {
+    const interrupting = setInterval(() => isRunning() && this.connection.interrupt(), 5);
+    await work.catch(() => {});
+    clearInterval(interrupting);
+  }
+
   /** Registers work for `close`, which does the latest first. */
   onClose(cleanUp: () => unknown): void {
     this.#cleanUps.unshift(cleanUp);

@@ -155,10 +155,7 @@ export class Result implements AsyncIterable<Row> {
       }
     } finally {
       isAbandoned = true;
-      // An interrupt that comes just before DuckDB starts a statement is lost, so it is repeated.
-      const interrupting = setInterval(() => isCopying && workspace.connection.interrupt(), 5);
-      await copying.catch(() => {});
-      clearInterval(interrupting);
+      await workspace.interrupt(copying, () => isCopying);
       await rm(path, { force: true });
     }
   }

@@ -186,7 +186,7 @@ export class Riffle {
     work: (planned: Query, run: Run) => Promise<T>,
   ): Promise<T> {
     const statement = asStatement(given);
-    return this.#runs.begin({ ...options, tables: statement.tables }, async (run) =>
+    return this.#runs.begin({ ...options, tables: statement.tables, sql: statement.sql }, async (run) =>
       work(await planStatement(statement, run), run),
     );
   }
@@ -197,7 +197,7 @@ export class Riffle {
     work: (planned: Query, run: Run) => Promise<T>,
   ): Promise<T> {
     const statement = asStatement(given);
-    return this.#runs.within({ ...options, tables: statement.tables }, async (run) =>
+    return this.#runs.within({ ...options, tables: statement.tables, sql: statement.sql }, async (run) =>
       work(await planStatement(statement, run), run),
     );
   }

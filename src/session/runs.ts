@@ -7,13 +7,13 @@ import { Keeper } from '../core/keeper.ts';
 import type { Settings } from '../core/settings.ts';
 import { writeFailure } from '../core/write-file.ts';
 import { makeScratchFolder, openDatabase } from '../embedded/workspace.ts';
-import { loadParser } from '../sql/index.ts';
+import { prepareToParse } from '../sql/index.ts';
 import { untilTypesSettle } from './planning.ts';
 import { Run, type RunOptions } from './run.ts';
 import { withTables } from './statement.ts';
 
-/** `tables` adds tables for this run alone. */
-type Start = RunOptions & Pick<Settings, 'tables'>;
+/** `tables` adds tables for this run alone. `sql` is what it is going to parse. */
+type Start = RunOptions & Pick<Settings, 'tables'> & Readonly<{ sql?: string }>;
 
 /** One DuckDB, opened on first use, and the runs that are open on it. */
 export class Runs {
@@ -28,10 +28,10 @@ export class Runs {
   }
 
   /** Does `work` in a new run, which stays open if it succeeds. */
-  begin<T>({ tables, ...options }: Start, work: (run: Run) => Promise<T>): Promise<T> {
+  begin<T>({ tables, sql, ...options }: Start, work: (run: Run) => Promise<T>): Promise<T> {
     return untilTypesSettle(async () => {
       // DuckDB opens on another thread while this one loads the parser.
-      const [database] = await Promise.all([this.#opened(), loadParser()]);
+      const [database] = await Promise.all([this.#opened(), sql && prepareToParse(sql)]);
       const run = await Run.open(
         database,
         { settings: withTables(this.#settings, tables), keeper: this.#keeper },

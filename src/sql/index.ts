@@ -9,7 +9,7 @@ import { unsupported, withExcerpt } from './errors.ts';
 import { spanOf } from './parse/ast.ts';
 import { parse } from './parse/parse.ts';
 
-export { loadParser } from './parse/library.ts';
+export { prepareToParse } from './parse/parse.ts';
 
 /** Parses and binds a query. `parameters` gives the value of each `:name` in it. */
 export async function compile(sql: string, catalog: Catalog, parameters: Parameters = {}): Promise<Query> {

@@ -3,6 +3,7 @@ export { openCatalog } from './catalog.ts';
 export { readingOf, scanOfAll } from './description.ts';
 export { checkAgainstTables, checkDestination, checkDistinct } from './destination.ts';
 export { explainError, mayBeRevised, TableRevised } from './explain-error.ts';
+export { findPlainIntegers, withPlainIntegers } from './plain-integers.ts';
 export { type PrepareOptions, prepareScans } from './prepare.ts';
 export { convertedSql, deferrableColumns, leadingLines, type Split, scanSql, splitSql } from './read-sql.ts';
 export { type SparkRead, sparkReads } from './spark-reads.ts';

@@ -3,9 +3,10 @@
 import { availableParallelism } from 'node:os';
 import { isHdfs } from '../core/addresses.ts';
 import { isInteger } from '../core/types.ts';
+import type { Workspace } from '../embedded/workspace.ts';
 import type { Query, Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
-import { nodesOf, scanUnder } from '../plan/walk.ts';
+import { nodesOf, scansOf, scanUnder } from '../plan/walk.ts';
 import { withFiles } from './description.ts';
 import { glancesAt } from './files/contents.ts';
 import { remember } from './memory.ts';
@@ -22,6 +23,8 @@ const CHUNK_BYTES = 2 ** 20;
 /** The processor time that the reader saves on one value. */
 const SAVED_MS = 20e-6;
 const GRACE_MS = 15;
+/** With more, DuckDB reads faster than one thread can search. */
+const MOST_CORES = 16;
 
 const found = new Map<string, boolean>();
 
@@ -30,19 +33,67 @@ export const isDeclaredInteger = ({ type, reading }: DescribedColumn) =>
   isInteger(type) && reading.plain === true && !reading.inferred && !reading.partition;
 
 /** Marks the local files in which DuckDB's reader may parse the integers. All of a scan's files are, or none. */
-export function findPlainIntegers(query: Query, signal: AbortSignal): Promise<Query> {
-  // A plain LIMIT may need only a table's first rows.
-  const limited = nodesOf(query.plan).map(
-    (node) => node.kind === 'sort' && node.keys.length === 0 && scanUnder(node.input),
-  );
-  return replaceScans(query, async (scan) => {
-    if (limited.includes(scan) || !(await arePlain(scan, signal))) return scan;
+export async function findPlainIntegers(query: Query, signal: AbortSignal): Promise<Query> {
+  return marked(query, await plainAmong(candidatesIn(query), signal, () => 0));
+}
+
+/**
+ * Does `work` on the query that `findPlainIntegers` gives. It begins as soon as a file starts well, and is stopped and
+ * done again if the rest of the search says otherwise.
+ */
+export async function withPlainIntegers<T>(
+  query: Query,
+  workspace: Workspace,
+  work: (query: Query) => Promise<T>,
+): Promise<T> {
+  const candidates = candidatesIn(query);
+  let early: Timed<T> | undefined;
+  const overlap = () => {
+    if (availableParallelism() > MOST_CORES) return 0;
+    early ??= timed(marked(query, candidates).then(work));
+    // The search has the time that the work took anyway, and that it would take again.
+    return 2 * early.takenMs();
+  };
+  const plain = await plainAmong(candidates, workspace.signal, overlap);
+  if (early && plain.length === candidates.length) return early.working;
+  if (early) await workspace.interrupt(early.working);
+  return work(await marked(query, plain));
+}
+
+type Timed<T> = Readonly<{ working: Promise<T>; takenMs: () => number }>;
+
+function timed<T>(working: Promise<T>): Timed<T> {
+  const startedAt = performance.now();
+  let endedAt: number | undefined;
+  const end = () => {
+    endedAt = performance.now();
+  };
+  working.then(end, end);
+  return { working, takenMs: () => (endedAt ?? performance.now()) - startedAt };
+}
+
+const marked = (query: Query, plain: readonly Scan[]) =>
+  replaceScans(query, async (scan) => {
+    if (!plain.includes(scan)) return scan;
     const files = scan.table.source.files.map((file) => ({
       ...file,
       csv: file.csv && { ...file.csv, plainIntegers: true },
     }));
     return { ...scan, table: withFiles(scan.table, files) };
   });
+
+const bytesOf = ({ table }: Scan) => table.source.files.reduce((sum, file) => sum + file.bytes, 0);
+
+function candidatesIn({ plan }: Query): Scan[] {
+  // A plain LIMIT may need only a table's first rows.
+  const limited = nodesOf(plan).map((node) => node.kind === 'sort' && node.keys.length === 0 && scanUnder(node.input));
+  return [...new Set(scansOf(plan))].filter(
+    (scan) =>
+      !limited.includes(scan) &&
+      bytesOf(scan) >= LEAST_BYTES &&
+      scan.table.source.files.every(mayBePlain) &&
+      readColumnsOf(scan).some(isDeclaredInteger),
+  );
 }
 
 function mayBePlain({ path, csv, gzip, checked }: TableFile): boolean {
@@ -51,25 +102,31 @@ function mayBePlain({ path, csv, gzip, checked }: TableFile): boolean {
   return (csv.headerCells ?? []).every((name) => /^[\p{L}_]/u.test(name ?? ''));
 }
 
-async function arePlain(scan: Scan, signal: AbortSignal): Promise<boolean> {
-  const { files } = scan.table.source;
-  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
-  const columns = readColumnsOf(scan);
-  if (bytes < LEAST_BYTES || !files.every(mayBePlain) || !columns.some(isDeclaredInteger)) return false;
+/** `extraMs` is asked, after each piece with nothing misleading, how much longer the search may take. */
+async function plainAmong(scans: readonly Scan[], signal: AbortSignal, extraMs: () => number): Promise<Scan[]> {
+  const plain: Scan[] = [];
+  for (const scan of scans) if (await isPlain(scan, signal, extraMs)) plain.push(scan);
+  return plain;
+}
+
+async function isPlain(scan: Scan, signal: AbortSignal, extraMs: () => number): Promise<boolean> {
+  const bytes = bytesOf(scan);
   // The search ends once it costs more than it will save, as with many cores or a file that comes from the disk.
-  const numbers = columns.filter((column) => isDeclaredInteger(column) || isDigitTimePattern(column.reading.pattern));
+  const numbers = readColumnsOf(scan).filter(
+    (column) => isDeclaredInteger(column) || isDigitTimePattern(column.reading.pattern),
+  );
   const savedMs = (scan.table.rows * numbers.length * SAVED_MS) / availableParallelism();
   let deadline = performance.now() + GRACE_MS;
   const isInTime = (searched: number) => {
     deadline += (savedMs * searched) / bytes;
-    return performance.now() < deadline && !signal.aborted;
+    return extraMs() + deadline > performance.now() && !signal.aborted;
   };
-  for (const file of files) {
+  for (const file of scan.table.source.files) {
     // A file that cannot be read is left for the engine to report.
     const key = JSON.stringify([file.path, file.stamp, file.csv]);
-    const isPlain = found.get(key) ?? (await search(file, isInTime).catch(() => undefined));
-    if (file.stamp && isPlain !== undefined) remember(found, key, isPlain, 10_000);
-    if (!isPlain) return false;
+    const answer = found.get(key) ?? (await search(file, isInTime).catch(() => undefined));
+    if (file.stamp && answer !== undefined) remember(found, key, answer, 10_000);
+    if (!answer) return false;
   }
   return true;
 }

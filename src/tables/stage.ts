@@ -9,7 +9,6 @@ import { readCopy, writeCopy } from './copy.ts';
 import { withFiles } from './description.ts';
 import { Storage } from './files/storage.ts';
 import { inspectLines } from './line-safety.ts';
-import { findPlainIntegers } from './plain-integers.ts';
 import { replaceScans } from './replace-scans.ts';
 import { readColumnsOf } from './sql/rows.ts';
 
@@ -28,8 +27,7 @@ export async function stageQuery(reader: Reader, query: Query, workspace: Worksp
       tables.set(staged.table, { ...staged, timeMs: staged.timeMs + (tables.get(staged.table)?.timeMs ?? 0) });
     return scan;
   });
-  const ready = reader === 'spark' ? stagedQuery : await findPlainIntegers(stagedQuery, workspace.signal);
-  return { query: ready, staged: [...tables.values()] };
+  return { query: stagedQuery, staged: [...tables.values()] };
 }
 
 export async function stageFor(

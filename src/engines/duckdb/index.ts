@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { version } from '@duckdb/node-api';
 import type { Query } from '../../plan/plan.ts';
-import { stageQuery } from '../../tables/index.ts';
+import { stageQuery, withPlainIntegers } from '../../tables/index.ts';
 import type { Engine, RunContext } from '../engine.ts';
 import { type Program, programFor, programSql } from './explain.ts';
 import { type Packing, packingAfter } from './key-codes.ts';
@@ -16,7 +16,7 @@ export const duckdbEngine: Engine = {
     const { workspace } = context;
     const { query, staged } = await stageQuery('duckdb', planned, workspace);
     await fitThreads(query.plan, workspace);
-    const program = await begin(query, context, 'all');
+    const program = await withPlainIntegers(query, workspace, (marked) => begin(marked, context, 'all'));
     const trace = { version: version().replace(/^v/, ''), startupMs: 0, staged, sql: programSql(program) };
     const { sql, ranked } = program;
     return { relation: sql, linesOf: ranked && ((line) => linesOfRanking(ranked, line, workspace)), trace };

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import type { Query } from '../../plan/plan.ts';
 import { HADOOP_VERSION, hadoopCommand, hadoopHome } from '../../services/hadoop.ts';
-import { stageQuery } from '../../tables/index.ts';
+import { findPlainIntegers, stageQuery } from '../../tables/index.ts';
 import type { Engine, EngineOutput, RunContext } from '../engine.ts';
 import { openClusterSite } from './cluster/index.ts';
 import { localSite } from './local-site.ts';
@@ -16,7 +16,8 @@ const RUNNERS = { pipes: runOnPipes, hadoop: runOnHadoop };
 
 async function beginRun(engine: keyof typeof RUNNERS, planned: Query, context: RunContext, site?: Site) {
   const { settings, workspace } = context;
-  const { query, staged } = await stageQuery(engine, planned, workspace);
+  const { query: readable, staged } = await stageQuery(engine, planned, workspace);
+  const query = await findPlainIntegers(readable, workspace.signal);
   const folder = mkdtempSync(workspace.scratchPath(`${engine}-`));
   const run: Run = {
     ...context,

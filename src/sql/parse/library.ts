@@ -18,7 +18,6 @@ async function load(): Promise<Bindings> {
   return bindings;
 }
 
-/** Loads the parser, so that a caller can overlap that with other start-up work. */
 export function loadParser(): Promise<Bindings> {
   current ??= load();
   return current;

@@ -2,8 +2,9 @@ import { type QueryError, type Span, spellingHint } from '../../core/errors.ts';
 import { syntaxError, unsupported } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
 import type { ObjectName, Query } from './ast.ts';
-import { runParser } from './library.ts';
+import { loadParser, runParser } from './library.ts';
 import { type Piece, respell } from './respell.ts';
+import { SAVED_TREES } from './saved-trees.ts';
 import { keyword, type Token, tokenize } from './tokens.ts';
 
 const KEYWORDS = 'SELECT FROM WHERE GROUP HAVING ORDER LIMIT JOIN INNER LEFT RIGHT UNION WITH DISTINCT BETWEEN'.split(
@@ -16,8 +17,15 @@ const OTHER_STATEMENTS = [
   [/^FROM$/, 'Put SELECT before FROM.'],
 ] as const;
 
+/** Loads what `parse` will need for `sql`, so that a caller can overlap that with other start-up work. */
+export async function prepareToParse(sql: string): Promise<void> {
+  if (!SAVED_TREES.has(sql)) await loadParser();
+}
+
 /** Parses one query. Positions in the tree refer to `sql`, and `tableNames` lists every name read as a table. */
 export async function parse(sql: string): Promise<{ query: Query; tableNames: string[] }> {
+  const saved = SAVED_TREES.get(sql);
+  if (saved) return JSON.parse(saved);
   checkLimit('characters', sql.length);
   const tokens = tokenize(sql);
   while (keyword(tokens.at(-1)) === ';') tokens.pop();
