@@ -37,6 +37,9 @@ example(program, 'riffle demo', 'riffle query "SELECT count(*) FROM rating" --da
 // With standard error closed there is nobody left to tell.
 process.stderr.on('error', () => {});
 
+// Once all is done, this spares Node from taking DuckDB apart.
+process.once('beforeExit', () => process.exit());
+
 async function main(): Promise<void> {
   const asked = COMMANDS.get(process.argv[2] ?? '');
   for (const load of asked ? [asked] : COMMANDS.values()) program.addCommand((await load()).command);

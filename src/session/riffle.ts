@@ -50,7 +50,7 @@ export class Riffle {
   constructor(settings: Settings = {}, { oneShot = false } = {}) {
     checkTuning(settings);
     this.settings = settings;
-    this.#runs = new Runs(settings);
+    this.#runs = new Runs(settings, oneShot);
     this.#isOneShot = oneShot;
   }
 

@@ -18,13 +18,15 @@ type Start = RunOptions & Pick<Settings, 'tables'> & Readonly<{ sql?: string }>;
 /** One DuckDB, opened on first use, and the runs that are open on it. */
 export class Runs {
   readonly #settings: Settings;
+  readonly #isOneShot: boolean;
   readonly #keeper = new Keeper();
   readonly #open = new Set<Run>();
   #database: Readonly<{ opening: Promise<DuckDBInstance>; folder: string }> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, isOneShot: boolean) {
     this.#settings = settings;
+    this.#isOneShot = isOneShot;
   }
 
   /** Does `work` in a new run, which stays open if it succeeds. */
@@ -67,7 +69,8 @@ export class Runs {
     const database = await this.#database.opening.catch(() => undefined);
     await Promise.allSettled([...this.#open].map((run) => run.close()));
     await this.#keeper.close();
-    database?.closeSync();
+    // The system frees a process's memory faster than DuckDB does.
+    if (!this.#isOneShot) database?.closeSync();
     await rm(this.#database.folder, { recursive: true, force: true });
   }
 

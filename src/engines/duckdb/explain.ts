@@ -13,9 +13,16 @@ import { printPlan, printQuery, type ReadNode, type Tweaks, type Views } from '.
 import { rankByHistogram } from './rank-by-histogram.ts';
 import type { StoredRanking } from './share-text.ts';
 import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
+import { type GroupsKind, groupsIn } from './threads.ts';
 
 /** What DuckDB runs for a query: `steps`, if it packs keys or outgrows `memoryBytes`, and then `sql`. */
-export type Program = Readonly<{ steps: readonly Step[]; sql: string; memoryBytes: number; ranked?: StoredRanking }>;
+export type Program = Readonly<{
+  steps: readonly Step[];
+  sql: string;
+  memoryBytes: number;
+  groups?: GroupsKind;
+  ranked?: StoredRanking;
+}>;
 
 /** DuckDB's own limit. */
 const MEMORY_SHARE = 0.8;
@@ -49,7 +56,8 @@ export function programFor(
   const { steps, views } = stepsOf(plan, { isCut, grouped: packed, print, rowsOf });
   const rest = { ...query, plan };
   const ranked = ranking && { query: rest, ranking, views };
-  return { steps, sql: printQuery(rest, ...printing(plan, views)), memoryBytes, ranked };
+  const groups = groupsIn(query.plan, packed.size > 0);
+  return { steps, sql: printQuery(rest, ...printing(plan, views)), memoryBytes, groups, ranked };
 }
 
 /** The program as statements that run as printed, with each step's input taken in one slice. */

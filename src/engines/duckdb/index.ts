@@ -15,7 +15,6 @@ export const duckdbEngine: Engine = {
   async run(planned, context) {
     const { workspace } = context;
     const { query, staged } = await stageQuery('duckdb', planned, workspace);
-    await fitThreads(query.plan, workspace);
     const program = await withPlainIntegers(query, workspace, (marked) => begin(marked, context, 'all'));
     const trace = { version: version().replace(/^v/, ''), startupMs: 0, staged, sql: programSql(program) };
     const { sql, ranked } = program;
@@ -26,6 +25,7 @@ export const duckdbEngine: Engine = {
 /** Stores a program's steps, with fewer keys packed each time that a value has no code. */
 async function begin(query: Query, context: RunContext, packing: Packing): Promise<Program> {
   const program = programFor(query, context.settings, packing);
+  if (program.groups) await fitThreads(program.groups, context.workspace);
   try {
     if (program.steps.length > 0) await storeSteps(program, context);
     return program;
@@ -36,11 +36,14 @@ async function begin(query: Query, context: RunContext, packing: Packing): Promi
   }
 }
 
-async function storeSteps({ steps, memoryBytes }: Program, { workspace }: RunContext): Promise<void> {
+async function storeSteps({ steps, memoryBytes, ranked }: Program, { workspace }: RunContext): Promise<void> {
   const folder = mkdtempSync(workspace.scratchPath('steps-'));
   await workspace.rows('SET SESSION preserve_insertion_order = false');
   try {
-    for (const step of steps) await storeStep(step, { workspace, folder, memoryBytes });
+    for (const step of steps) {
+      if (step.name === ranked?.views.get(ranked.ranking.histogram)) await fitThreads('few', workspace);
+      await storeStep(step, { workspace, folder, memoryBytes });
+    }
   } finally {
     await workspace.rows('RESET SESSION preserve_insertion_order');
   }

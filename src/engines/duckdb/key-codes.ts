@@ -26,8 +26,8 @@ export type Code = Readonly<{
   bits: number;
   /** What the scan must add. Without it the code is the key's value, and can use any spare bits. */
   raw?: ScanColumn;
-  /** The code in its slot, where `proof` holds. */
-  encode: (slot: Slot) => Readonly<{ sql: string; proof?: string }>;
+  /** The code in its slot, where `excess` is 0 and `proof` holds. */
+  encode: (slot: Slot) => Readonly<{ sql: string; excess?: string; proof?: string }>;
   /** For a string, what each code stands for. */
   values?: readonly string[];
   /** For any other key, its value. */
@@ -38,7 +38,7 @@ export type Code = Readonly<{
 
 /** Lets an integer be eight times the largest in the sample. */
 const SPARE_BITS = 3;
-const [FIRST_DAY, LAST_DAY] = [1000_01_01, 3000_01_01];
+const [FIRST_DAY, LAST_DAY] = [1000_01_01, 2700_01_01];
 
 /** `input` is `scan` under projections and filters. */
 export function codeFor(key: Column, input: Plan, scan: Scan, newColumn: NewColumn): Code | undefined {
@@ -79,7 +79,7 @@ const integerCode = (key: Column, digits: number): Code => ({
   bits: Math.ceil(digits * Math.log2(10)) + SPARE_BITS,
   encode: (slot) => ({
     sql: shifted(as(aliasOf(key), 'bigint'), slot),
-    proof: `${aliasOf(key)} BETWEEN 0 AND ${2n ** BigInt(slot.bits) - 1n}`,
+    excess: `(${as(aliasOf(key), 'bigint')} >> ${slot.bits})`,
   }),
   decode: (code) => as(code, key.type),
 });
@@ -90,17 +90,22 @@ function dayCode(key: Column, time: Column, digits: ScanColumn, pattern: string,
   const hasSeconds = pattern.endsWith('ss');
   const column = newColumn('clock', hasSeconds ? 'int' : 'smallint');
   const [number, clock] = [aliasOf(digits.column), aliasOf(column)];
+  const numberBits = Math.ceil(Math.log2(LAST_DAY * unit));
   const proofs = [
-    `${number} BETWEEN ${FIRST_DAY * unit} AND ${LAST_DAY * unit}`,
     `${clock} < ${(unit / 100) * 24} AND ${clock} % 100 < 60`,
     ...(hasSeconds ? [`${clock} % 10000 < 6000`] : []),
   ];
   return {
     key,
-    bits: Math.ceil(Math.log2(LAST_DAY)),
+    bits: Math.ceil(numberBits - Math.log2(unit)),
     raw: digits,
-    encode: (slot) => ({ sql: shifted(`(${number} // ${unit})`, slot), proof: proofs.join(' AND ') }),
-    decode: (day) => `coalesce(${dateOfDigits(day, 'yyyyMMdd')}, ${raiseNoCode('none')})`,
+    encode: (slot) => ({
+      sql: shifted(`(${number} // ${unit})`, slot),
+      excess: `(${number} >> ${numberBits})`,
+      proof: proofs.join(' AND '),
+    }),
+    decode: (day) =>
+      `coalesce(CASE WHEN ${day} >= ${FIRST_DAY} THEN ${dateOfDigits(day, 'yyyyMMdd')} END, ${raiseNoCode('none')})`,
     clock: { time, column, expr: verbatim(as(`${number} % ${unit}`, column.type), column.type, [digits.column]) },
   };
 }

@@ -129,7 +129,9 @@ function withWord(input: Plan, codes: readonly Placed[], word: Column): Plan {
   const raws = codes.flatMap(({ raw }) => raw ?? []);
   const clocks = codes.flatMap(({ clock }) => clock ?? []);
   const parts = codes.map((code) => code.encode(code));
-  const proof = parts.flatMap(({ proof }) => proof ?? []).join(' AND ') || 'TRUE';
+  // One comparison for all ranges is quicker than two for each.
+  const excess = parts.flatMap(({ excess }) => excess ?? []).join(' | ') || '0';
+  const proof = [`(${excess}) = 0`, ...parts.flatMap(({ proof }) => proof ?? [])].join(' AND ');
   const sql = `CASE WHEN ${proof} THEN ${parts.map(({ sql }) => sql).join(' | ')} ELSE ${raiseNoCode('none')} END`;
   const reads = [...codes.map(({ key, raw }) => raw?.column ?? key), ...clocks.map(({ column }) => column)];
   return extend(extend(alsoReading(input, raws), clocks), [{ column: word, expr: verbatim(sql, word.type, reads) }]);

@@ -4,20 +4,33 @@ import { estimate } from '../../optimizer/index.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { nodesOf } from '../../plan/walk.ts';
 
-/** From this many threads on, DuckDB groups rows in partitions that fit a cache, instead of one growing hash table. */
-const PARTITIONING_THREADS = 3;
+/**
+ * From three threads on, DuckDB groups rows in partitions that fit a cache, instead of one growing hash table. With
+ * eight it makes fewer partitions and moves its rows less often, which suits the narrow rows of packed keys.
+ */
+const THREADS = { few: 1, many: 3, packed: 8 };
 const LARGE_ROWS = 1_000_000;
+
+export type GroupsKind = keyof typeof THREADS;
+
+/** Groups by several columns are taken to be many. Gives nothing if no large input is grouped. */
+export function groupsIn(plan: Plan, isPacked: boolean): GroupsKind | undefined {
+  const large = nodesOf(plan).flatMap((node) =>
+    node.kind === 'aggregate' && estimate(node.input).rows >= LARGE_ROWS ? node : [],
+  );
+  if (large.length === 0) return undefined;
+  if (large.every(({ keys }) => keys.length <= 1)) return 'few';
+  return isPacked ? 'packed' : 'many';
+}
 
 /**
  * On a machine with few cores, chooses how DuckDB groups a large input. Partitions save a third of the time for millions
- * of groups and add a third for thousands. Groups by several columns are taken to be many.
+ * of groups and add a third for thousands.
  */
-export async function fitThreads(plan: Plan, workspace: Workspace): Promise<void> {
+export async function fitThreads(groups: GroupsKind, workspace: Workspace): Promise<void> {
   const cores = availableParallelism();
-  const large = nodesOf(plan).filter((node) => node.kind === 'aggregate' && estimate(node.input).rows >= LARGE_ROWS);
-  if (cores >= PARTITIONING_THREADS || large.length === 0) return;
-  const hasManyGroups = large.some((node) => node.kind === 'aggregate' && node.keys.length > 1);
-  const threads = hasManyGroups ? PARTITIONING_THREADS : cores;
+  if (cores >= THREADS.many) return;
+  const threads = Math.max(THREADS[groups], cores);
   // DuckDB counts external threads, but does not start them.
   await workspace.rows(
     `SET external_threads = 1; SET threads = ${threads}; SET external_threads = ${threads - cores + 1}`,

@@ -60,7 +60,7 @@ export function rowCondition(scan: Scan, { csv, checked }: TableFile, syntax: Sy
       const isUnsure = !checked && csv.quote !== '';
       conditions.push(isUnsure ? `${fail(`NOT ${isValue}`, 'a row may be blank')} AND NOT (${allNull([0])})` : isValue);
     } else if (witnesses.length === 0 || witnesses.length >= csv.usedWidth)
-      conditions.push(`NOT (${allNull(positions)})`);
+      conditions.push(`CASE WHEN ${allNull([0])} THEN NOT (${allNull(positions.slice(1))}) ELSE TRUE END`);
     else conditions.push(fail(allNull(witnesses), 'a row may be blank'));
   }
   // A reader that parses integers stops at a second header by itself.
