@@ -31,8 +31,8 @@ export async function writeAtomically(
   const target = await realPlaceOf(path);
   const draft = join(dirname(target), `.riffle-${randomUUID()}.tmp`);
   try {
-    await writeFile(draft, '', { flag: 'wx' });
-    if (replaced) await chmod(draft, replaced.mode | 0o200);
+    // Only a replacement is made beforehand, because ext4 is slow to close a file that has been opened twice.
+    if (replaced) await writeFile(draft, '', { flag: 'wx' }).then(() => chmod(draft, replaced.mode | 0o200));
     await write(draft, false);
     await rename(draft, target);
   } catch (error) {

@@ -19,7 +19,7 @@ import type { DescribedColumn } from './values/profile.ts';
 export const MISLEADING = ['.', '_', '+', ...' \t\v\f', '0x', '0X', '0b', '0B', 'e-', 'E-'];
 
 const LEAST_BYTES = 2 ** 20;
-const CHUNK_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 18;
 /** The processor time that the reader saves on one value. */
 const SAVED_MS = 20e-6;
 const GRACE_MS = 15;

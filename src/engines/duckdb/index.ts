@@ -36,14 +36,11 @@ async function begin(query: Query, context: RunContext, packing: Packing): Promi
   }
 }
 
-async function storeSteps({ steps, memoryBytes, ranked }: Program, { workspace }: RunContext): Promise<void> {
+async function storeSteps({ steps, memoryBytes }: Program, { workspace }: RunContext): Promise<void> {
   const folder = mkdtempSync(workspace.scratchPath('steps-'));
   await workspace.rows('SET SESSION preserve_insertion_order = false');
   try {
-    for (const step of steps) {
-      if (step.name === ranked?.views.get(ranked.ranking.histogram)) await fitThreads('few', workspace);
-      await storeStep(step, { workspace, folder, memoryBytes });
-    }
+    for (const step of steps) await storeStep(step, { workspace, folder, memoryBytes });
   } finally {
     await workspace.rows('RESET SESSION preserve_insertion_order');
   }

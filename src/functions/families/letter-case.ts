@@ -24,7 +24,7 @@ function upper(text: Sql): string {
 }
 
 const CASED = String.raw`\p{Lu}\p{Ll}\p{Lt}`;
-const IGNORED = String.raw`\p{Mn}\p{Me}\p{Cf}\p{Lm}\p{Sk}''.:·’`;
+const IGNORED = "\\p{Mn}\\p{Me}\\p{Cf}\\p{Lm}\\p{Sk}''.:·’";
 
 /** A sigma that ends a word has its own small form, and a dotted capital I keeps its dot. */
 function lower(text: Sql): string {

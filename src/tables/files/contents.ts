@@ -1,5 +1,7 @@
+import { readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { InputError, RiffleError } from '../../core/errors.ts';
 import type { TableOptions } from '../../core/settings.ts';
 import type { TableFile } from '../../plan/table-source.ts';
@@ -78,18 +80,19 @@ export async function headOf(file: Stored, reading: Reading, chars: number): Pro
   return { text, whole: true, bytesPerStoredByte: stored ? text.length / stored : 1 };
 }
 
-/** A local file's bytes, several times faster than from a stream. A chunk is overwritten when the next is asked for. */
+/**
+ * A local file's bytes, several times faster than from a stream, since they are in this core's cache. A chunk is
+ * overwritten when the next is asked for.
+ */
 export async function* glancesAt(path: string, size: number): AsyncGenerator<Buffer> {
   const file = await open(path);
-  let [filling, spare] = [Buffer.allocUnsafe(size), Buffer.allocUnsafe(size)];
-  let reading = file.read(filling);
+  const buffer = Buffer.allocUnsafe(size);
   try {
-    for (let { bytesRead } = await reading; bytesRead > 0; { bytesRead } = await reading) {
-      [filling, spare] = [spare, filling];
-      reading = file.read(filling);
-      yield spare.subarray(0, bytesRead);
+    for (let bytes = readSync(file.fd, buffer); bytes > 0; bytes = readSync(file.fd, buffer)) {
+      yield buffer.subarray(0, bytes);
+      await setImmediate();
     }
   } finally {
-    await reading.finally(() => file.close());
+    await file.close();
   }
 }
