@@ -32,7 +32,7 @@ export type Code = Readonly<{
   values?: readonly string[];
   /** For any other key, its value. */
   decode?: (code: string) => string;
-  /** For the date of `time`, the time of day. Within a group, it tells apart just the rows that `time` does. */
+  /** For the date of `time`, a code for the time of day. Within a group, it tells apart just the rows that `time` does. */
   clock?: ProjectItem & Readonly<{ time: Column }>;
 }>;
 
@@ -84,17 +84,25 @@ const integerCode = (key: Column, digits: number): Code => ({
   decode: (code) => as(code, key.type),
 });
 
+/**
+ * A code for each time HHmm, at that place in a list, and NULL for a place that is no time. DuckDB partitions groups by
+ * the bits of their hash from 47 down, and takes the last key's hash in by XOR. These codes leave six of those bits
+ * alone, so that the distinct times of a group stay together, and counting them needs only a small hash table.
+ */
+const MINUTE_CODES = `(SELECT list(CASE WHEN place % 100 < 60 THEN code END ORDER BY place) FROM (SELECT code, row_number() OVER () - 1 AS place FROM (SELECT CAST(range AS INTEGER) AS code FROM range(180000)) WHERE (hash(code) >> 42) & 63 = 0) WHERE place < 2400)`;
+
+/** A number for the time of day in `digits`, or NULL if that is no time. */
+const clockSql = (digits: string, hasSeconds: boolean) =>
+  hasSeconds
+    ? `CASE WHEN ${digits} % 100 < 60 THEN ${MINUTE_CODES}[${digits} // 100 % 10000 + 1] * 60 + CAST(${digits} % 100 AS INTEGER) END`
+    : `${MINUTE_CODES}[${digits} % 10000 + 1]`;
+
 /** The code is the number yyyyMMdd, so no timestamp is parsed, and a date is checked once for each group. */
 function dayCode(key: Column, time: Column, digits: ScanColumn, pattern: string, newColumn: NewColumn): Code {
   const unit = 10 ** (pattern.length - 'yyyyMMdd'.length);
-  const hasSeconds = pattern.endsWith('ss');
-  const column = newColumn('clock', hasSeconds ? 'int' : 'smallint');
-  const [number, clock] = [aliasOf(digits.column), aliasOf(column)];
+  const column = newColumn('clock', 'int');
+  const number = aliasOf(digits.column);
   const numberBits = Math.ceil(Math.log2(LAST_DAY * unit));
-  const proofs = [
-    `${clock} < ${(unit / 100) * 24} AND ${clock} % 100 < 60`,
-    ...(hasSeconds ? [`${clock} % 10000 < 6000`] : []),
-  ];
   return {
     key,
     bits: Math.ceil(numberBits - Math.log2(unit)),
@@ -102,10 +110,10 @@ function dayCode(key: Column, time: Column, digits: ScanColumn, pattern: string,
     encode: (slot) => ({
       sql: shifted(`(${number} // ${unit})`, slot),
       excess: `(${number} >> ${numberBits})`,
-      proof: proofs.join(' AND '),
+      proof: `${aliasOf(column)} IS NOT NULL`,
     }),
     decode: (day) =>
       `coalesce(CASE WHEN ${day} >= ${FIRST_DAY} THEN ${dateOfDigits(day, 'yyyyMMdd')} END, ${raiseNoCode('none')})`,
-    clock: { time, column, expr: verbatim(as(`${number} % ${unit}`, column.type), column.type, [digits.column]) },
+    clock: { time, column, expr: verbatim(clockSql(number, pattern.endsWith('ss')), column.type, [digits.column]) },
   };
 }

@@ -120,7 +120,12 @@ function groupByWord(aggregate: Aggregate, codes: readonly Placed[], word: Colum
     const only = over({ ...outer, measures: outer.measures.map(byClock) });
     return { aggregate: only, first: only };
   }
-  const keys = uncoded(first.keys).map((key) => (isAmong(key, readsOf(outer)) ? key : (clockOf(key) ?? key)));
+  const standIn = (key: Column) => (isAmong(key, readsOf(outer)) ? undefined : clockOf(key));
+  // A clock's codes are chosen for the last key.
+  const keys = [
+    ...uncoded(first.keys).filter((key) => !standIn(key)),
+    ...first.keys.flatMap((key) => standIn(key) ?? []),
+  ];
   const distinct = over({ ...first, keys });
   return { aggregate: { ...outer, input: distinct }, first: distinct };
 }
