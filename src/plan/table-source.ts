@@ -76,6 +76,8 @@ export type CsvLayout = CsvDialect &
     digitTimes?: readonly number[];
     /** Every line is known to be empty or a row of `width` fields; if `unquoted`, without a quote or a second header. */
     regular?: 'quoted' | 'unquoted';
+    /** The whole file is known to be ASCII. */
+    ascii?: boolean;
     /** Whether there are rows of bare delimiters; unknown if only a sample was read and had none. */
     blankRows?: boolean;
   }>;

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import type { CsvLayout, TableFile } from '../plan/table-source.ts';
 import { bytesOf, MAX_LINE_CHARS } from './files/contents.ts';
 import type { Storage } from './files/storage.ts';
@@ -6,7 +6,7 @@ import { remember } from './memory.ts';
 import { escapeRegExp } from './values/datetimes.ts';
 
 /** `hazard` is what Hadoop and Spark would misread without an error. */
-export type LineReport = Readonly<{ hazard?: string; regular?: CsvLayout['regular'] }>;
+export type LineReport = Readonly<{ hazard?: string; regular?: CsvLayout['regular']; ascii?: boolean }>;
 
 const reports = new Map<string, LineReport>();
 
@@ -26,10 +26,11 @@ async function inspect(file: TableFile, storage: Storage, countFields: boolean):
   const quoting = csv?.quote ? regularQuoting(csv) : undefined;
   const header = csv?.header;
   let rows = csv && countFields ? regularRows(csv) : undefined;
-  let [isQuoted, headers] = [false, 0];
+  let [isQuoted, headers, ascii] = [false, 0, true];
   for await (const lines of wholeLines(file, storage)) {
     if (lines.length > 4 * MAX_LINE_CHARS) return { hazard: 'very long lines' };
-    if (!isUtf8(lines)) return { hazard: 'bytes that are not UTF-8' };
+    ascii &&= isAscii(lines);
+    if (!ascii && !isUtf8(lines)) return { hazard: 'bytes that are not UTF-8' };
     if (lines.includes(0)) return { hazard: 'NUL characters' };
     const hasQuote = csv !== undefined && csv.quote !== '' && lines.includes(csv.quote);
     const text = hasQuote || rows ? lines.toString('latin1') : '';
@@ -40,7 +41,7 @@ async function inspect(file: TableFile, storage: Storage, countFields: boolean):
     if (rows && header && lines.includes(header))
       headers += lines.indexOf(header) === lines.lastIndexOf(header) ? 1 : 2;
   }
-  return { regular: rows && (isQuoted || headers > 1 ? 'quoted' : 'unquoted') };
+  return { regular: rows && (isQuoted || headers > 1 ? 'quoted' : 'unquoted'), ascii };
 }
 
 /** A file's bytes in pieces that end with a line, unless the line is too long to wait for. */

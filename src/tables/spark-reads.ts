@@ -4,6 +4,7 @@ import { isInteger } from '../core/types.ts';
 import { aliasOf } from '../plan/expr.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { CsvLayout, TableFile } from '../plan/table-source.ts';
+import { isDeclaredInteger } from './plain-integers.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
 import { SPARK } from './sql/syntax.ts';
 import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
@@ -24,6 +25,8 @@ export type SparkRead = Readonly<{
 
 /** Up to this size, planning a long check costs Spark more than it would cost us to read the table at an odd spelling. */
 const BRIEF_BYTES = 2 ** 22;
+/** Up to this size, planning any check of an integer costs more than Spark's slow CSV parser does. */
+const PARSED_BYTES = 2 ** 20;
 
 /** The reads whose union is the scan. Text is read as strings, since Spark's own parsers forgive too much. */
 export function sparkReads(scan: Scan): SparkRead[] {
@@ -31,22 +34,27 @@ export function sparkReads(scan: Scan): SparkRead[] {
   const keys = columns.flatMap(({ reading }) => (reading.partition ? reading.key : []));
   const groups = groupFiles(scan.table.source.files, ({ partition, csv }) => [
     keys.map((key) => partition?.[key]),
-    isCutByHand(csv) && csv.header,
+    isCutByHand(scan, csv) && csv.header,
   ]);
   return groups.map((files) => ({
     ...readerOf(scan, files[0]),
     paths: files.map(({ path }) => (isHdfs(path) ? path : `file:${path}`).replace(/[\\*?[\]{}]/g, '\\$&')),
     stamp: files.every(({ stamp }) => stamp) ? files.map(({ stamp }) => stamp).join() : undefined,
-    where: isCutByHand(files[0].csv) ? isRow(files[0].csv) : rowCondition(scan, files[0], SPARK),
-    cut: isCutByHand(files[0].csv) ? splitSql(scan, files[0].csv) : undefined,
+    where: isCutByHand(scan, files[0].csv) ? isRow(files[0].csv) : rowCondition(scan, files[0], SPARK),
+    cut: isCutByHand(scan, files[0].csv) ? splitSql(scan, files[0].csv) : undefined,
     select: columns.map((column) => `${valueSql(scan, files[0], column)} AS ${aliasOf(column.column)}`),
   }));
 }
 
 /** Cutting a line with string functions is about twice as fast as Spark's CSV parser. */
-function isCutByHand(csv: CsvLayout | undefined): csv is CsvLayout & { regular: 'unquoted' } {
-  return csv?.regular === 'unquoted' && csv.width === csv.usedWidth;
+function isCutByHand(scan: Scan, csv: CsvLayout | undefined): csv is CsvLayout & { regular: 'unquoted' } {
+  const isParsed = parsesIntegers(scan, csv) && readColumnsOf(scan).some(isDeclaredInteger);
+  return csv?.regular === 'unquoted' && csv.width === csv.usedWidth && !isParsed;
 }
+
+/** Spark's CSV parser takes nothing but a sign and digits for an integer, though digits of any script. */
+const parsesIntegers = ({ table }: Scan, csv: CsvLayout | undefined) =>
+  csv?.regular === 'unquoted' && csv.ascii && csv.nullMarker === undefined && table.bytes <= PARSED_BYTES;
 
 /** The fields up to the last one that is read. Spark would copy a deterministic split into every filter above it. */
 function splitSql({ columns }: Scan, { delimiter, positions }: CsvLayout): string {
@@ -57,25 +65,31 @@ function splitSql({ columns }: Scan, { delimiter, positions }: CsvLayout): strin
 
 const isRow = ({ header }: CsvLayout) => `value <> ''${header ? ` AND value <> ${SPARK.string(header)}` : ''}`;
 
-function storedText({ csv }: TableFile, { type, reading, field }: ReadColumn): string {
+function storedText(scan: Scan, { csv }: TableFile, { type, reading, field }: ReadColumn): string {
   if (!csv) return sparkName(reading.key);
-  if (!isCutByHand(csv)) return csvText(csv, field, SPARK);
+  if (!isCutByHand(scan, csv)) return csvText(csv, field, SPARK);
   // For other types, an empty text is NULL anyway.
   return csvText(csv, field, SPARK, (at) => (type === 'string' ? `nullif(fields[${at}], '')` : `fields[${at}]`));
 }
 
-/** Spark's JSON reader takes nothing but an integer for these types, and is slow to give a number as text. */
-const isReadAsNumber = ({ format, checked }: TableFile, { type, reading }: ReadColumn) =>
-  format === 'jsonl' && !checked && reading.bare && reading.plain && (type === 'int' || type === 'bigint');
+function isReadAsNumber(scan: Scan, { format, checked, csv }: TableFile, column: ReadColumn) {
+  if (csv) return parsesIntegers(scan, csv) && isDeclaredInteger(column);
+  const { type, reading } = column;
+  // Spark's JSON reader takes nothing but an integer for these types, and is slow to give a number as text.
+  return format === 'jsonl' && !checked && reading.bare && reading.plain && (type === 'int' || type === 'bigint');
+}
 
 function readerOf(scan: Scan, file: TableFile): Pick<SparkRead, 'format' | 'schema' | 'options'> {
   const { format, csv, checked } = file;
-  const strings = (names: readonly string[]) => names.map((name) => `${name} string`).join(', ');
   if (format === 'parquet') return { format, options: {} };
-  if (isCutByHand(csv)) return { format: 'text', options: {} };
-  if (csv) return { format: 'csv', schema: strings(fieldNames(csv)), options: csvOptions(csv, checked) };
+  if (isCutByHand(scan, csv)) return { format: 'text', options: {} };
+  const numbers = readColumnsOf(scan).filter((column) => isReadAsNumber(scan, file, column));
+  if (csv) {
+    const typeAt = (at: number) => numbers.find(({ field }) => csv.positions[field] === at)?.type ?? 'string';
+    const schema = fieldNames(csv).map((name, at) => `${name} ${typeAt(at)}`);
+    return { format: 'csv', schema: schema.join(', '), options: csvOptions(csv, checked) };
+  }
   const options = { mode: 'FAILFAST', allowSingleQuotes: 'false' };
-  const numbers = readColumnsOf(scan).filter((column) => isReadAsNumber(file, column));
   const typeOf = (key: string) => numbers.find(({ reading }) => reading.key === key)?.type ?? 'string';
   const fields = jsonKeys(scan).map((key) => `${sparkName(key)} ${typeOf(key)}`);
   return { format: 'json', schema: fields.join(', '), options };
@@ -95,14 +109,15 @@ function csvOptions({ delimiter, quote, leadingLines, regular }: CsvLayout, chec
   };
 }
 
-function valueSql({ table }: Scan, file: TableFile, given: ReadColumn): string {
-  const column = isReadAsNumber(file, given) ? { ...given, reading: { ...given.reading, typed: true } } : given;
+function valueSql(scan: Scan, file: TableFile, given: ReadColumn): string {
+  const { table } = scan;
+  const column = isReadAsNumber(scan, file, given) ? { ...given, reading: { ...given.reading, typed: true } } : given;
   const { type, reading } = column;
   if (reading.partition) {
     const text = file.partition?.[reading.key] ?? null;
     return text === null ? SPARK.cast('NULL', type) : convertSql(SPARK.string(text), column, SPARK);
   }
-  const stored = storedText(file, column);
+  const stored = storedText(scan, file, column);
   const text = file.format === 'parquet' ? SPARK.cast(stored, reading.typed ? type : 'string') : stored;
   if (file.checked) return convertSql(text, column, SPARK);
   // Spark replaces bytes that are not UTF-8, and only a local file has been searched for them.

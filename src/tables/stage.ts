@@ -79,9 +79,9 @@ async function inspectFor(reader: Reader, scan: Scan, storage: Storage): Promise
   for (const file of files) {
     // Fetching a remote file to look through it would defeat reading it in place.
     const isSkipped = file.format === 'parquet' || isHdfs(file.path);
-    const { hazard, regular } = isSkipped ? {} : await inspectLines(file, storage, isSpark && !file.checked);
+    const { hazard, regular, ascii } = isSkipped ? {} : await inspectLines(file, storage, isSpark && !file.checked);
     if (hazard) return { mustConvert: firstReason([file], () => hazard) };
-    inspected.push(file.csv && regular ? { ...file, csv: { ...file.csv, regular, blankRows: false } } : file);
+    inspected.push(file.csv && regular ? { ...file, csv: { ...file.csv, regular, ascii, blankRows: false } } : file);
   }
   return { inspected };
 }
