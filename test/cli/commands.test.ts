@@ -5,9 +5,10 @@ import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
 import { packagePath } from '../../src/core/paths.ts';
-import { DEMO } from '../../src/index.ts';
+import { DEMO, rankStatement } from '../../src/index.ts';
 import { riffle } from '../support/cli.ts';
 import { folderWith } from '../support/files.ts';
+import { open } from '../tables/support.ts';
 
 const DATA = ['--data', DEMO.data];
 const ENDLESS = 'SELECT a.userid, b.userid, c.userid FROM rating a, rating b, rating c';
@@ -149,6 +150,15 @@ test('rank makes no folder for its steps inside its input', async () => {
   const { exitCode, stderr } = await riffle(['rank', logs, '--steps', join(logs, 'steps')]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('output-is-input')]);
   expect(readdirSync(logs)).toEqual(['day.tsv']);
+});
+
+test('the ranking needs no parser, and is the one that the parser gives', async () => {
+  const noParser = { NODE_OPTIONS: '--import="data:text/javascript,delete globalThis.WebAssembly"' };
+  const { stdout } = await riffle(['rank', DEMO.usage, '--format', 'csv'], { env: noParser });
+  const path = join(folderWith(), 'ranking.csv');
+  await open({}).write(rankStatement({ paths: [DEMO.usage] }), path);
+  expect(stdout).toBe(readFileSync(path, 'utf8'));
+  expect((await riffle(['query', 'SELECT 1'], { env: noParser })).stderr).toContain('WebAssembly');
 });
 
 test('a chain of jobs runs with a relative TMPDIR', async () => {

@@ -6,6 +6,7 @@ import { collect, Frame, SparkSession } from '../../src/engines/spark/client.ts'
 import { SpareSession } from '../../src/engines/spark/spare-session.ts';
 import { Services } from '../../src/services/index.ts';
 import { folderWith, gateway, openWorkspace, riffleWith, rowsOn } from '../spark/support.ts';
+import { columnsOf } from '../tables/support.ts';
 
 beforeAll(() => new Services().up(['spark']));
 
@@ -174,4 +175,34 @@ test('a bad row is named by file and line', async () => {
   });
   const error = await rowsOn('spark', riffleWith({ data }), 'SELECT sum(n) FROM t').catch((thrown) => thrown);
   expect(error).toMatchObject({ name: 'InputError', message: expect.stringMatching(/t\.csv.*200,?002.*oops/s) });
+});
+
+describe("a small table's declared integers", () => {
+  const HALF = 15_000;
+  const sumWith = (value) => {
+    const half = lines(HALF, () => 'abc,0,1');
+    const data = folderWith({ 't.csv': `note,n,m\n${half}x,${value},1\n${half}` });
+    const riffle = riffleWith({ data, tables: { t: { columns: columnsOf('note string; n smallint; m bigint') } } });
+    return riffle.report('SELECT sum(n), sum(m) FROM t', { engines: ['spark'] });
+  };
+
+  test("are left to Spark's parser", async () => {
+    const { runs } = await sumWith('7');
+    expect(JSON.stringify(runs.spark.steps)).toContain('_c0 string, _c1 smallint, _c2 bigint');
+  });
+
+  test.each([
+    ['+7', 7],
+    ['-007', -7],
+    [' 7', 7],
+    ['7.0', 7],
+    ['', 0],
+    ['""', 0],
+  ])('may be spelled %j', async (value, sum) => {
+    expect((await sumWith(value)).result.rows).toEqual([[sum, 2 * HALF + 1]]);
+  });
+
+  test.each(['2.7', '0x1F', '٣', '７', '-', '32768', '1_0', '7L'])('may not be spelled %j', (value) =>
+    expect(sumWith(value)).rejects.toThrow(`t.csv:${HALF + 2}: "${value}" in column n`),
+  );
 });

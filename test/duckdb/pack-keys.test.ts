@@ -14,6 +14,9 @@ const LINES = Array.from({ length: ROWS }, (_, i) => {
   return [KINDS[(i >> 1) % 3], 1000 + ((i * 7919) % 1009), NAMES[i % 5], time];
 });
 
+/** With no space in them, these have their integers parsed by DuckDB's reader. */
+const UNSPACED = LINES.map((line) => line.with(2, line[2].replaceAll(' ', '')));
+
 /** The log with `late` in its middle, beyond the sample. */
 function log({ lines = LINES, late = [], seconds = '', ...settings } = {}) {
   const text = lines.map((line) => line.join('\t') + seconds).toSpliced(MIDDLE, 0, ...late);
@@ -51,6 +54,20 @@ describe('packed keys give the same rows', () => {
 
   test('with seconds', () =>
     expectSameRows(log({ seconds: '00', late: ['lte\t1000\tvideo\t20240227000059'] }), BY_COUNT, true));
+
+  test.each(['', '00'])('for every time of a day, with seconds %j', async (seconds) => {
+    const minutes = Array.from(
+      { length: 1440 },
+      (_, i) => `lte\t1\tvideo\t20240227${two(Math.floor(i / 60))}${two(i % 60)}`,
+    );
+    const late = minutes.flatMap((line) => (seconds ? ['00', '01', '59'].map((second) => line + second) : line));
+    const sql = `SELECT n FROM (${VISITS}) ORDER BY id LIMIT 1`;
+    const { result, runs } = await log({ late, seconds }).report(sql, { engines: ['duckdb'] });
+    expect([result.rows, runs.duckdb.sql.includes('riffle-no-code')]).toEqual([[[late.length]], true]);
+  });
+
+  test('when the search finds, far into the file, what would mislead the reader', () =>
+    expectSameRows(log({ lines: UNSPACED, late: ['lte\t1000.0\tvideo\t202402270001'] }), BY_COUNT, true));
 
   test('in slices', () =>
     expectSameRows(
@@ -94,6 +111,20 @@ test.each([
 ])('the time %s is refused, even where only the groups are counted', async (time) => {
   const counting = ask(log({ late: [`lte\t1\tvideo\t${time}`] }), `SELECT count(*) FROM (${VISITS})`);
   await expect(counting).rejects.toThrow(`log.tsv:${MIDDLE + 1}: "${time}" in column at`);
+});
+
+test.each([
+  ['2.7', '202402270000'],
+  ['0b11', '202402270000'],
+  ['1', '0x2f201d8b30'],
+  ['1', '-202402270000'],
+  ['1', '-1'],
+  ['1', '99902270000'],
+  ['1', '202402270060'],
+  ['1', '202402272400'],
+])('the id %s with the time %s is refused, though the reader has begun to parse integers', async (id, time) => {
+  const asking = ask(log({ lines: UNSPACED, late: [`lte\t${id}\tvideo\t${time}`] }), VISITS);
+  await expect(asking).rejects.toThrow(`log.tsv:${MIDDLE + 1}: "${id === '1' ? time : id}"`);
 });
 
 test.each(['20240227000060', '20240227006000', '20240227240000'])('the time %s is refused', async (time) => {

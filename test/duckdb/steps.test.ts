@@ -15,7 +15,7 @@ test.each([
     `SELECT s, k, d, n, rank() OVER (PARTITION BY s, d ORDER BY n) AS r
      FROM (SELECT s, k, d, count(*) AS n FROM (SELECT DISTINCT s, k, d, x FROM ${PAIRS}) GROUP BY s, k, d)
      ORDER BY s, d, n, k DESC LIMIT 3`,
-    1,
+    2,
   ],
   [
     'aggregates by different keys',
