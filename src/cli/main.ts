@@ -24,6 +24,8 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
 /** Makes a usage error throw, so that it gets our exit status instead of 1, which means that engines disagree. */
 function throwOnExit(command: Command): void {
   command.exitOverride().showHelpAfterError('Add --help for the options and an example.');
+  // Help may be piped to a program that stops reading.
+  command.configureOutput({ writeOut: (text) => process.stdout.once('error', () => {}).write(text) });
   command.commands.forEach(throwOnExit);
 }
 

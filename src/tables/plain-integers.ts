@@ -8,25 +8,18 @@ import type { Query, Scan } from '../plan/plan.ts';
 import type { TableFile } from '../plan/table-source.ts';
 import { nodesOf, scansOf, scanUnder } from '../plan/walk.ts';
 import { withFiles } from './description.ts';
-import { glancesAt } from './files/contents.ts';
-import { remember } from './memory.ts';
+import { hasNothingMisleading } from './misleading-bytes.ts';
 import { replaceScans } from './replace-scans.ts';
 import { readColumnsOf } from './sql/rows.ts';
 import { isDigitTimePattern } from './values/datetimes.ts';
 import type { DescribedColumn } from './values/profile.ts';
 
-/** Beside white space, DuckDB takes a lone `-` for 0. A time has no `+`. */
-export const MISLEADING = ['.', '_', '+', ...' \t\v\f', '0x', '0X', '0b', '0B', 'e-', 'E-'];
-
 const LEAST_BYTES = 2 ** 20;
-const CHUNK_BYTES = 2 ** 18;
 /** The processor time that the reader saves on one value. */
 const SAVED_MS = 20e-6;
 const GRACE_MS = 15;
 /** With more, DuckDB reads faster than one thread can search. */
 const MOST_CORES = 16;
-
-const found = new Map<string, boolean>();
 
 /** Spellings such as `007` decide an inferred type, so those need the text. */
 export const isDeclaredInteger = ({ type, reading }: DescribedColumn) =>
@@ -48,13 +41,13 @@ export async function withPlainIntegers<T>(
 ): Promise<T> {
   const candidates = candidatesIn(query);
   let early: Timed<T> | undefined;
-  const overlap = () => {
+  const workMeanwhile = () => {
     if (availableParallelism() > MOST_CORES) return 0;
     early ??= timed(marked(query, candidates).then(work));
     // The search has the time that the work took anyway, and that it would take again.
     return 2 * early.takenMs();
   };
-  const plain = await plainAmong(candidates, workspace.signal, overlap);
+  const plain = await plainAmong(candidates, workspace.signal, workMeanwhile);
   if (early && plain.length === candidates.length) return early.working;
   if (early) await workspace.interrupt(early.working);
   return work(await marked(query, plain));
@@ -102,14 +95,15 @@ function mayBePlain({ path, csv, gzip, checked }: TableFile): boolean {
   return (csv.headerCells ?? []).every((name) => /^[\p{L}_]/u.test(name ?? ''));
 }
 
-/** `extraMs` is asked, after each piece with nothing misleading, how much longer the search may take. */
-async function plainAmong(scans: readonly Scan[], signal: AbortSignal, extraMs: () => number): Promise<Scan[]> {
+/** Until something misleading is found, `onPiece` is called after each piece. It gives the search more milliseconds. */
+async function plainAmong(scans: readonly Scan[], signal: AbortSignal, onPiece: () => number): Promise<Scan[]> {
   const plain: Scan[] = [];
-  for (const scan of scans) if (await isPlain(scan, signal, extraMs)) plain.push(scan);
+  for (const [i, scan] of scans.entries())
+    if (await isPlain(scan, signal, plain.length === i ? onPiece : () => 0)) plain.push(scan);
   return plain;
 }
 
-async function isPlain(scan: Scan, signal: AbortSignal, extraMs: () => number): Promise<boolean> {
+async function isPlain(scan: Scan, signal: AbortSignal, onPiece: () => number): Promise<boolean> {
   const bytes = bytesOf(scan);
   // The search ends once it costs more than it will save, as with many cores or a file that comes from the disk.
   const numbers = readColumnsOf(scan).filter(
@@ -119,34 +113,8 @@ async function isPlain(scan: Scan, signal: AbortSignal, extraMs: () => number): 
   let deadline = performance.now() + GRACE_MS;
   const isInTime = (searched: number) => {
     deadline += (savedMs * searched) / bytes;
-    return extraMs() + deadline > performance.now() && !signal.aborted;
+    return onPiece() + deadline > performance.now() && !signal.aborted;
   };
-  for (const file of scan.table.source.files) {
-    // A file that cannot be read is left for the engine to report.
-    const key = JSON.stringify([file.path, file.stamp, file.csv]);
-    const answer = found.get(key) ?? (await search(file, isInTime).catch(() => undefined));
-    if (file.stamp && answer !== undefined) remember(found, key, answer, 10_000);
-    if (!answer) return false;
-  }
+  for (const file of scan.table.source.files) if (!(await hasNothingMisleading(file, isInTime))) return false;
   return true;
 }
-
-/** Whether the file's rows have nothing misleading. Undefined if it took too long to tell. */
-async function search({ path, csv }: TableFile, isInTime: (bytes: number) => boolean) {
-  // Quotes could hide a line end or a delimiter, which may be white space too.
-  const texts = [...MISLEADING, csv?.quote ?? ''].filter((text) => text && text !== csv?.delimiter);
-  let lines = csv?.leadingLines ?? 0;
-  let last = '';
-  for await (let chunk of glancesAt(path, CHUNK_BYTES)) {
-    for (; lines > 0; lines--) chunk = chunk.subarray(chunk.indexOf('\n') + 1);
-    const seam = last + chunk.toString('latin1', 0, 1);
-    if (texts.some((text) => text === seam || holds(chunk, text))) return false;
-    if (!isInTime(chunk.length)) return undefined;
-    last = chunk.toString('latin1', chunk.length - 1);
-  }
-  return true;
-}
-
-/** Node finds one byte fastest. Going backwards, it looks first for a text's last character, which is the rarer. */
-const holds = (bytes: Buffer, text: string) =>
-  [...text].every((one) => bytes.includes(one.charCodeAt(0))) && bytes.lastIndexOf(text) >= 0;

@@ -168,6 +168,12 @@ test('a chain of jobs runs with a relative TMPDIR', async () => {
   expect(await riffle(args, { cwd, env: { TMPDIR: 'tmp' } })).toMatchObject({ stdout: '2\n', stderr: '' });
 });
 
+test('help ends quietly if nobody reads it', async () => {
+  const running = riffle(['rank', '--help']);
+  running.stdout.destroy();
+  expect(await running).toMatchObject({ exitCode: 0, stderr: '' });
+});
+
 test('a closed pipe ends the run quietly', async () => {
   const TMPDIR = folderWith();
   const run = riffle(['query', ENDLESS, ...DATA, '--format', 'csv'], { buffer: { stdout: false }, env: { TMPDIR } });

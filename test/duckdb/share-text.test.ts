@@ -72,5 +72,6 @@ describe('a ranking is written the same from shared text', () => {
 test.each([
   ['rows may be blank', ranking('nullif(id % 2, 0), nullif(r, 1)')],
   ['most rows have a rank to themselves', ranking('*', 'id, day')],
+  ['the text is long', `${ranking('id, r, repeat(concat(kind, n), 200000)')} LIMIT 2`],
   ['there are no rows', ranking('*').replace('FROM log', 'FROM log WHERE id >= 0 AND id + 1 > 5000')],
 ])('no text is shared where %s', async (_, sql) => expect(await isShared(sql)).toBe(false));

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openDatabase, Workspace } from '../../src/embedded/workspace.ts';
-import { MISLEADING } from '../../src/tables/plain-integers.ts';
+import { MISLEADING } from '../../src/tables/misleading-bytes.ts';
 import { fitsType } from '../../src/tables/values/fit.ts';
 import { folderWith } from '../support/files.ts';
 import { nearMisses } from './near-misses.ts';

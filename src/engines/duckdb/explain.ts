@@ -46,7 +46,7 @@ export function programFor(
   const found = rankByHistogram(grouped, isStored, columnMakerAfter(grouped));
   const ranking = found && isStored(found.input) ? found : undefined;
   const plan = ranking?.joinedTo(ranking.histogram) ?? grouped;
-  const isCut = (node: Plan) => isLarge(node) || node === ranking?.histogram;
+  const isCut = (node: Plan) => isLarge(node) || node === ranking?.ranks;
   const printing = (part: Plan, views: Views): [ReadNode, Tweaks] => {
     const deferrals = deferralsIn(part, partials);
     const read = (node: Plan) => (node.kind === 'scan' ? scanSql(node, deferredOf(node, deferrals)) : undefined);

@@ -38,6 +38,7 @@ export type Code = Readonly<{
 
 /** Lets an integer be eight times the largest in the sample. */
 const SPARE_BITS = 3;
+/** A day gets the bits that the last one needs, so a few later years have codes too. */
 const [FIRST_DAY, LAST_DAY] = [1000_01_01, 2700_01_01];
 
 /** `input` is `scan` under projections and filters. */
@@ -88,6 +89,7 @@ const integerCode = (key: Column, digits: number): Code => ({
  * A code for each time HHmm, at that place in a list, and NULL for a place that is no time. DuckDB partitions groups by
  * the bits of their hash from 47 down, and takes the last key's hash in by XOR. These codes leave six of those bits
  * alone, so that the distinct times of a group stay together, and counting them needs only a small hash table.
+ * One integer in 64 qualifies, so the range has some to spare.
  */
 const MINUTE_CODES = `(SELECT list(CASE WHEN place % 100 < 60 THEN code END ORDER BY place) FROM (SELECT code, row_number() OVER () - 1 AS place FROM (SELECT CAST(range AS INTEGER) AS code FROM range(180000)) WHERE (hash(code) >> 42) & 63 = 0) WHERE place < 2400)`;
 

@@ -20,6 +20,8 @@ type Ranking = Readonly<{ sort?: Sort; items: readonly ProjectItem[]; windows: r
 export type HistogramRanking = Readonly<{
   /** Used twice: counted for the histogram, and joined to it. */
   input: Plan;
+  /** The histogram with its ranks alone. What is computed from them may be far wider. */
+  ranks: Plan;
   histogram: Plan;
   /** How many rows of the input a row of the histogram stands for. */
   copies: Column;
@@ -45,8 +47,9 @@ export function rankByHistogram(
   );
   const copies = newColumn('copies', 'bigint');
   const counted: Plan = { kind: 'aggregate', input, keys, measures: [{ column: copies, name: 'count', args: [] }] };
-  let histogram = windows.reduce((plan, window) => withRanks(plan, window, copies, newColumn), counted as Plan);
+  const ranks = windows.reduce((plan, window) => withRanks(plan, window, copies, newColumn), counted as Plan);
 
+  let histogram = ranks;
   const perRow: ProjectItem[] = [];
   for (const item of items) {
     if (dependsOnlyOn(item.expr, outputOf(histogram))) histogram = extend(histogram, [item]);
@@ -57,18 +60,18 @@ export function rankByHistogram(
 
   const pairs = keys.map((left) => ({ left, right: newColumn(left.name, left.type), nullSafe: true }));
   const renamed = (column: Column) => pairs.find(({ left }) => left.id === column.id)?.right;
-  function joinedTo(ranks: Plan): Plan {
+  function joinedTo(counts: Plan): Plan {
     const right: Plan = {
       kind: 'project',
       // DuckDB takes the histogram to be half as long as its input, and would hash the input instead, but for a filter.
-      input: filterBy(ranks, [callFunction('>', [copies, literal(0, 'bigint')])]),
-      items: outputOf(ranks).map((expr) => ({ column: renamed(expr) ?? expr, expr })),
+      input: filterBy(counts, [callFunction('>', [copies, literal(0, 'bigint')])]),
+      items: outputOf(counts).map((expr) => ({ column: renamed(expr) ?? expr, expr })),
     };
     const joined: Plan = { kind: 'join', type: 'inner', left: input, right, keys: pairs, condition: TRUE };
     const rows = perRow.reduce<Plan>((plan, item) => extend(plan, [item]), joined);
     return sort && order ? { ...sort, input: rows, keys: order.keys } : rows;
   }
-  return { input, histogram, copies, joinedTo };
+  return { input, ranks, histogram, copies, joinedTo };
 }
 
 function match(node: Plan, isRead: (node: Plan) => boolean): Ranking | undefined {

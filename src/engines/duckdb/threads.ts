@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import type { Workspace } from '../../embedded/workspace.ts';
 import { estimate } from '../../optimizer/index.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -10,6 +11,9 @@ import { nodesOf } from '../../plan/walk.ts';
  */
 const THREADS = { few: 1, many: 3, packed: 8 };
 const LARGE_ROWS = 1_000_000;
+
+/** The settings are the whole database's, and DuckDB refuses a mixture of two runs' choices. */
+const inTurn = pLimit(1);
 
 export type GroupsKind = keyof typeof THREADS;
 
@@ -32,7 +36,6 @@ export async function fitThreads(groups: GroupsKind, workspace: Workspace): Prom
   if (cores >= THREADS.many) return;
   const threads = Math.max(THREADS[groups], cores);
   // DuckDB counts external threads, but does not start them.
-  await workspace.rows(
-    `SET external_threads = 1; SET threads = ${threads}; SET external_threads = ${threads - cores + 1}`,
-  );
+  const sql = `SET external_threads = 1; SET threads = ${threads}; SET external_threads = ${threads - cores + 1}`;
+  await inTurn(() => workspace.rows(sql));
 }
