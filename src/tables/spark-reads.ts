@@ -6,7 +6,7 @@ import type { Scan } from '../plan/plan.ts';
 import type { CsvLayout, TableFile } from '../plan/table-source.ts';
 import { isDeclaredInteger } from './plain-integers.ts';
 import { csvText, fieldNames, groupFiles, jsonKeys, type ReadColumn, readColumnsOf, rowCondition } from './sql/rows.ts';
-import { SPARK } from './sql/syntax.ts';
+import { SPARK, type Syntax } from './sql/syntax.ts';
 import { checkedSql, convertSql, type Shortcut } from './sql/values.ts';
 import { digitTimeParts, isDigitTimePattern } from './values/datetimes.ts';
 
@@ -27,6 +27,9 @@ export type SparkRead = Readonly<{
 const BRIEF_BYTES = 2 ** 22;
 /** Up to this size, planning any check of an integer costs more than Spark's slow CSV parser does. */
 const PARSED_BYTES = 2 ** 20;
+
+/** Spark trims spaces several times faster than all white space. In a text table, the rest counts as a rare spelling. */
+const TRIMMING_SPACES: Syntax = { ...SPARK, trim: (value) => `trim(${value})` };
 
 /** The reads whose union is the scan. Text is read as strings, since Spark's own parsers forgive too much. */
 export function sparkReads(scan: Scan): SparkRead[] {
@@ -125,7 +128,7 @@ function valueSql(scan: Scan, file: TableFile, given: ReadColumn): string {
   const isBrief = table.bytes <= BRIEF_BYTES && file.format !== 'parquet' && isInteger(type) && reading.plain;
   return checkedSql(text, column, {
     table: table.name,
-    syntax: SPARK,
+    syntax: file.format === 'parquet' ? SPARK : TRIMMING_SPACES,
     shortcuts: shortcutsFor(text, column),
     suspect,
     isBrief,

@@ -206,3 +206,11 @@ describe("a small table's declared integers", () => {
     expect(sumWith(value)).rejects.toThrow(`t.csv:${HALF + 2}: "${value}" in column n`),
   );
 });
+
+test('tabs around a late date or decimal are ignored', async () => {
+  const half = lines(15_000, () => '2024-01-02,1.50');
+  const data = folderWith({ 't.csv': `d,x\n${half}\t2024-03-04\t,\t2.25\n2024-01-02,\t\n${half}` });
+  const riffle = riffleWith({ data, tables: { t: { columns: columnsOf('d date; x decimal(5,2)') } } });
+  const { result } = await riffle.report('SELECT max(d), max(x), count(x) FROM t', { engines: ['spark'] });
+  expect(result.rows).toEqual([['2024-03-04', '2.25', 30_001]]);
+});

@@ -53,18 +53,16 @@ export function checkedSql(
   }
   if (type === 'string' || reading.typed) return missing ? `coalesce(${text}, ${missing})` : text;
   const trimmed = syntax.trim(text);
-  const converted = (spelling: string) =>
-    `CASE WHEN ${isWellSpelled(spelling, column, syntax)} THEN ${tryConvert(spelling, column, syntax)} END`;
+  const converted = `CASE WHEN ${isWellSpelled(trimmed, column, syntax)} THEN ${tryConvert(trimmed, column, syntax)} END`;
   const invalid = fail([syntax.string('"'), text, syntax.string(`" is not a valid ${type}.`)]);
   const quick = shortcuts.map(({ when, value }) => (when ? `WHEN ${when} THEN ${value} ` : '')).join('');
   const empty = `WHEN ${text} IS NULL OR ${trimmed} = '' THEN ${missing ?? 'NULL'}`;
   const rest = isBrief
     ? `WHEN ${text} IS NULL OR ${text} = '' THEN ${missing ?? 'NULL'} ELSE ${unforeseen}`
-    : `${empty} ELSE coalesce(${converted(trimmed)}, ${invalid})`;
+    : `${empty} ELSE coalesce(${converted}, ${invalid})`;
   const full = `CASE ${quick}${rest} END`;
-  // Trimming is slow, and few texts need it.
-  const sure = shortcuts.length > 0 ? shortcuts.find(({ when }) => !when)?.value : converted(text);
-  return sure ? `coalesce(${sure}, ${full})` : full;
+  const sure = shortcuts.find(({ when }) => !when);
+  return sure ? `coalesce(${sure.value}, ${full})` : full;
 }
 
 const after = (character: string) => String.fromCodePoint((character.codePointAt(0) ?? 0) + 1);
