@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { cachePath } from '../src/core/paths.ts';
 
-export const PYTHON_PACKAGES = { polars: '2.2.0', 'tpchgen-cli': '4.0.0', pyspark: '4.1.2' } as const;
+export const PYTHON_PACKAGES = { polars: '2.2.0', 'tpchgen-cli': '4.0.0', pyspark: '4.2.0' } as const;
 
 /** Installs a package from PyPI on first use, into an environment of its own. Returns that environment's `bin`. */
 export async function pythonTool(name: keyof typeof PYTHON_PACKAGES): Promise<string> {

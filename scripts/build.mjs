@@ -8,7 +8,7 @@ import { saveTrees } from './save-trees.mjs';
 const inlined = ['@duckdb/node-api', 'commander', 'fastest-levenshtein', 'p-limit', 'tinyglobby', 'yaml', 'zod'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const external = ['@duckdb/node-bindings', ...Object.keys(dependencies).filter((name) => !inlined.includes(name))];
-const forNode = { bundle: true, platform: 'node', target: 'node20', external, logLevel: 'warning' };
+const forNode = { bundle: true, platform: 'node', target: 'node26', external, logLevel: 'warning' };
 
 /** The command as one function, which `src/cli/launch.ts` calls. */
 async function buildCommand() {

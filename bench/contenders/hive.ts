@@ -53,7 +53,7 @@ async function pysparkHome(): Promise<string> {
 
 /** Sets Hive up in `state`, and returns how to run HiveQL there. */
 async function install(state: string): Promise<(hiveQl: string) => Command> {
-  const java = await findJava('Hive', 21);
+  const java = await findJava('Hive', 25);
   const jars = join(process.env.SPARK_HOME ?? (await pysparkHome()), 'jars', '*');
   const classes = join(state, 'classes');
   await mkdir(classes, { recursive: true });

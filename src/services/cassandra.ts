@@ -12,7 +12,8 @@ const CASSANDRA: Release = {
   name: 'cassandra',
   title: 'Cassandra',
   version: '5.0.9',
-  newestJava: 17,
+  // No release of Cassandra runs on a later one.
+  javaVersion: 17,
   artifacts: ['org.apache.cassandra:cassandra-all:5.0.9'],
 };
 

@@ -9,7 +9,7 @@ import { exclusively, type Watch } from './waiting.ts';
 
 /** Installs Hadoop's client and proves it with a job, whose classes are archived so that later jobs start sooner. */
 export async function setUpHadoop(watch: Watch): Promise<void> {
-  const java = await findJava(HADOOP.title, HADOOP.newestJava);
+  const java = await findJava(HADOOP.title, HADOOP.javaVersion);
   const jars = await install(HADOOP, java, watch);
   const folder = dirname(hadoopJava());
   const [stampFile, stamp] = [join(folder, 'made-with.json'), JSON.stringify({ version: 2, java, jars })];

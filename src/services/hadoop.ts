@@ -3,25 +3,28 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { EngineError } from '../core/errors.ts';
 import { cachePath } from '../core/paths.ts';
 import type { Settings } from '../core/settings.ts';
-import { log4jFlag } from './java.ts';
+import { JAVA_VERSION, log4jFlag } from './java.ts';
 import { type Release, releaseFolder } from './release.ts';
 
-export const HADOOP_VERSION = '3.4.2';
+export const HADOOP_VERSION = '3.5.0';
 export const hadoopArtifact = (name: string) => `org.apache.hadoop:hadoop-${name}:${HADOOP_VERSION}`;
+/** Streaming is a thin layer over the public API, and is easier to come by at this release. */
+const STREAMING_VERSION = '3.4.2';
+export const STREAMING = `org.apache.hadoop:hadoop-streaming:${STREAMING_VERSION}`;
 
 /** Hadoop's client, which runs jobs in its own JVM or submits them to a cluster. */
 export const HADOOP: Release = {
   name: 'hadoop',
   title: 'Hadoop',
   version: HADOOP_VERSION,
-  newestJava: 21,
+  javaVersion: JAVA_VERSION,
   artifacts: [
     hadoopArtifact('client-api'),
     hadoopArtifact('client-runtime'),
-    'commons-cli:commons-cli:1.9.0',
+    'commons-cli:commons-cli:1.11.0',
     'org.slf4j:slf4j-reload4j:1.7.36',
   ],
-  alone: [hadoopArtifact('streaming')],
+  alone: [STREAMING],
 };
 
 /** A link to the Java that `riffle services up hadoop` checked, so that no query spends time on that. */
@@ -61,7 +64,7 @@ export function hadoopHome({ hadoop, pathconfig }: Settings): string | undefined
 
 /** The Streaming jar that Riffle's own Hadoop runs. */
 export const ownStreamingJar = ({ pathconfig }: Settings) =>
-  resolve(pathconfig?.hadoop_streaming_jar || join(releaseFolder(HADOOP), `hadoop-streaming-${HADOOP_VERSION}.jar`));
+  resolve(pathconfig?.hadoop_streaming_jar || join(releaseFolder(HADOOP), `hadoop-streaming-${STREAMING_VERSION}.jar`));
 
 /** How to run one of Hadoop's tools; its own arguments go last. Throws, with the fix, if Hadoop is missing. */
 export function hadoopCommand(tool: HadoopTool, settings: Settings, options: LaunchOptions = {}): Command {

@@ -7,7 +7,7 @@ import { type Java, javaEnv } from './java.ts';
 import { type Release, releaseFolder } from './release.ts';
 import { exclusively, type Watch } from './waiting.ts';
 
-const COPY_JARS = 'org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies';
+const COPY_JARS = 'org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies';
 
 /** Gives the folder of a release's jars. Maven fetches them once, so the user's mirrors and proxies apply. */
 export async function install(release: Release, java: Java, watch: Watch): Promise<string> {
@@ -78,7 +78,7 @@ async function runMaven({ title, version }: Release, project: string, java: Java
     throw new EngineError({
       code: 'maven-missing',
       message: `Installing ${title} needs Maven, but there is no "mvn" on the PATH.`,
-      hint: 'Install Maven 3.6 or newer (on Debian: apt install maven).',
+      hint: 'Install Maven 3.10 or newer.',
     });
   }
   if (failed) {

@@ -5,29 +5,31 @@ import { promisify } from 'node:util';
 import { EngineError } from '../core/errors.ts';
 import { packagePath } from '../core/paths.ts';
 
-export type Java = Readonly<{ home: string; file: string; version: string }>;
+/** Riffle's servers run on this Java, unless their makers do not support it. */
+export const JAVA_VERSION = 25;
 
-const OLDEST_JAVA = 17;
+export type Java = Readonly<{ home: string; file: string; version: string }>;
 
 /** Java takes file names in the locale's character set, and the cache folder's may not be ASCII. */
 export const javaEnv = () => ({ ...process.env, LC_ALL: 'C.UTF-8' });
 
-/** The Java that `JAVA_HOME` names, or else the one on the `PATH`, if `user` runs on it. */
-export async function findJava(user: string, newest: number): Promise<Java> {
-  const { JAVA_HOME } = process.env;
-  const command = JAVA_HOME ? join(JAVA_HOME, 'bin', 'java') : 'java';
-  const needs = `${user} needs Java ${OLDEST_JAVA}${newest > OLDEST_JAVA ? ` to ${newest}` : ''}`;
-  const hint = 'Install Java 17 (on Debian: apt install openjdk-17-jre-headless) and set JAVA_HOME to its folder.';
+/** Java `major`, for `user`: the one that a variable such as `JAVA17_HOME` names, or else `JAVA_HOME` or the `PATH`. */
+export async function findJava(user: string, major: number): Promise<Java> {
+  const own = `JAVA${major}_HOME`;
+  const variable = process.env[own] ? own : 'JAVA_HOME';
+  const folder = process.env[variable];
+  const command = folder ? join(folder, 'bin', 'java') : 'java';
+  const needs = `${user} needs Java ${major}`;
+  const hint = `Install Java ${major}, and set ${own} to its folder.`;
   const { stderr } = await promisify(execFile)(command, ['-XshowSettings:properties', '-version'], {
     env: javaEnv(),
   }).catch((cause) => {
-    const fault = JAVA_HOME ? `JAVA_HOME (${JAVA_HOME}) holds no Java that runs` : 'no Java that runs is on the PATH';
+    const fault = folder ? `${variable} (${folder}) holds no Java that runs` : 'no Java that runs is on the PATH';
     throw new EngineError({ code: 'java-missing', message: `${needs}, but ${fault}.`, hint, cause });
   });
   const property = (name: string) => new RegExp(`^\\s*java\\.${name} = (.*)$`, 'm').exec(stderr)?.[1] ?? 'unknown';
   const [home, version] = [property('home'), property('version')];
-  const major = Number.parseInt(version, 10);
-  if (!(major >= OLDEST_JAVA && major <= newest)) {
+  if (Number.parseInt(version, 10) !== major) {
     throw new EngineError({ code: 'java-version', message: `${needs}, but ${command} is Java ${version}.`, hint });
   }
   return { home, file: join(home, 'bin', 'java'), version };

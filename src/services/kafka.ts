@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { cachePath } from '../core/paths.ts';
-import { log4jFlag, runJava } from './java.ts';
+import { JAVA_VERSION, log4jFlag, runJava } from './java.ts';
 import { LOOPBACK } from './processes.ts';
 import { type Release, releaseFolder } from './release.ts';
 import type { Server } from './server.ts';
@@ -11,11 +11,11 @@ import type { Server } from './server.ts';
 const KAFKA: Release = {
   name: 'kafka',
   title: 'Kafka',
-  version: '4.1.2',
-  newestJava: 21,
+  version: '4.4.0',
+  javaVersion: JAVA_VERSION,
   artifacts: [
-    'org.apache.kafka:kafka_2.13:4.1.2',
-    'org.apache.kafka:kafka-tools:4.1.2',
+    'org.apache.kafka:kafka_2.13:4.4.0',
+    'org.apache.kafka:kafka-tools:4.4.0',
     'org.slf4j:slf4j-reload4j:1.7.36',
   ],
 };

@@ -6,7 +6,7 @@ export type Release = Readonly<{
   name: string;
   title: string;
   version: string;
-  newestJava: number;
+  javaVersion: number;
   /** Maven coordinates, as `group:artifact:version`, taken with all that they depend on. */
   artifacts: readonly string[];
   /** Coordinates taken without their dependencies. */

@@ -66,7 +66,7 @@ export function startServer(server: Server, watch: Watch = {}): Promise<void> {
     if ((await serverState(server)).state === 'running') return;
     await stopDaemons(server, 'SIGTERM');
     const { release } = server;
-    const java = await findJava(release.title, release.newestJava);
+    const java = await findJava(release.title, release.javaVersion);
     await requireFreePorts(server);
     const jars = server.jars ?? (await install(release, java, watch));
     watch.onProgress?.({ message: `Starting ${release.title}` });

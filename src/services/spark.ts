@@ -4,28 +4,28 @@ import { EngineError } from '../core/errors.ts';
 import { machineMemory } from '../core/memory.ts';
 import { cachePath } from '../core/paths.ts';
 import type { Settings } from '../core/settings.ts';
-import { assetUrl, openPackages } from './java.ts';
+import { assetUrl, JAVA_VERSION, openPackages } from './java.ts';
 import { LOOPBACK } from './processes.ts';
 import type { Release } from './release.ts';
 import type { Server } from './server.ts';
 
 const CONNECT_PORT = 15002;
-const spark = (name: string, version: string) => `org.apache.spark:spark-${name}_2.13:${version}`;
+const SPARK_VERSION = '4.2.0';
+const spark = (name: string) => `org.apache.spark:spark-${name}_2.13:${SPARK_VERSION}`;
 
 const SPARK: Release = {
   name: 'spark',
   title: 'Spark',
-  version: '4.1.2',
-  newestJava: 21,
-  artifacts: [spark('connect', '4.1.2'), spark('sql', '4.1.2'), 'org.apache.commons:commons-pool2:2.12.1'],
+  version: SPARK_VERSION,
+  javaVersion: JAVA_VERSION,
+  artifacts: [spark('connect'), spark('sql'), 'org.apache.commons:commons-pool2:2.13.1'],
   // The Connect server links against MLlib, but SQL needs none of its numeric libraries.
   alone: [
-    spark('mllib', '4.1.2'),
-    // Patch releases of Spark are binary compatible, and these three are easier to come by at this one.
-    spark('mllib-local', '4.1.4'),
-    spark('sql-kafka-0-10', '4.1.4'),
-    spark('token-provider-kafka-0-10', '4.1.4'),
-    'org.apache.kafka:kafka-clients:3.9.1',
+    spark('mllib'),
+    spark('mllib-local'),
+    spark('sql-kafka-0-10'),
+    spark('token-provider-kafka-0-10'),
+    'org.apache.kafka:kafka-clients:3.9.2',
   ],
 };
 

@@ -21,7 +21,7 @@ export const NODE_MANAGERS = [
   { localizer: 8050, containers: 8051, web: 8052, shuffle: 13563 },
 ] as const;
 
-export const BYTEMAN_VERSION = '4.0.20';
+export const BYTEMAN_VERSION = '4.0.27';
 
 const at = (port: number) => `${LOOPBACK}:${port}`;
 const QUICK_START = ['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-Djava.net.preferIPv4Stack=true'];

@@ -5,9 +5,9 @@ import { delimiter, join } from 'node:path';
 import { EngineError } from '../core/errors.ts';
 import { machineMemory } from '../core/memory.ts';
 import { cachePath, packagePath } from '../core/paths.ts';
-import { HADOOP_VERSION, hadoopArtifact } from './hadoop.ts';
+import { HADOOP_VERSION, hadoopArtifact, STREAMING } from './hadoop.ts';
 import { localConfDir, siteXml } from './hadoop-conf.ts';
-import { log4jFlag, runJava } from './java.ts';
+import { JAVA_VERSION, log4jFlag, runJava } from './java.ts';
 import { type Daemon, LOOPBACK } from './processes.ts';
 import type { Release } from './release.ts';
 import type { Runtime, Server } from './server.ts';
@@ -17,16 +17,12 @@ const YARN: Release = {
   name: 'yarn',
   title: 'HDFS and YARN',
   version: HADOOP_VERSION,
-  newestJava: 21,
+  javaVersion: JAVA_VERSION,
   artifacts: [
     ...['common', 'hdfs', 'hdfs-client', 'yarn-server-resourcemanager', 'yarn-server-nodemanager'],
     ...['mapreduce-client-app', 'mapreduce-client-jobclient'],
   ].map(hadoopArtifact),
-  alone: [
-    hadoopArtifact('streaming'),
-    hadoopArtifact('yarn-server-timelineservice'),
-    `org.jboss.byteman:byteman:${BYTEMAN_VERSION}`,
-  ],
+  alone: [STREAMING, hadoopArtifact('yarn-server-timelineservice'), `org.jboss.byteman:byteman:${BYTEMAN_VERSION}`],
 };
 
 const NAME_NODE = 'org.apache.hadoop.hdfs.server.namenode.NameNode';

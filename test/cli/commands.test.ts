@@ -202,6 +202,6 @@ test('Ctrl-C ends a run whose reader has stalled', async () => {
   await once(run.stdout, 'readable');
   run.stdout.pause();
   run.kill('SIGINT');
-  expect(await once(run, 'exit')).toEqual([130, null]);
+  expect(await once(run.nodeChildProcess, 'exit')).toEqual([130, null]);
   run.stdout.destroy();
 });

@@ -12,7 +12,7 @@ const theirs = new protobuf.Root().loadSync('google/protobuf/any.proto');
 
 beforeAll(async () => {
   const { release } = sparkServer();
-  const folder = await install(release, await findJava(release.title, release.newestJava), {});
+  const folder = await install(release, await findJava(release.title, release.javaVersion), {});
   const jar = readdirSync(folder).find((name) => name.includes('spark-connect_'));
   const unzip = (option, ...names) =>
     execFileSync('unzip', [option, join(folder, jar), ...names], { encoding: 'utf8' });

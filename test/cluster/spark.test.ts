@@ -78,7 +78,7 @@ test("the report has Spark's own version and row counts, and the session is rele
     engines: ['spark'],
   });
   const { version, staged, steps, physicalPlan } = report.runs.spark;
-  expect({ version, staged, last: steps.at(-1).name }).toEqual({ version: '4.1.2', staged: [], last: 'collect' });
+  expect({ version, staged, last: steps.at(-1).name }).toEqual({ version: '4.2.0', staged: [], last: 'collect' });
   const operators = operatorsOf(physicalPlan).map(({ name, rows }) => `${name} ${rows}`);
   expect(operators).toEqual(expect.arrayContaining(['HashAggregate 6', 'Exchange 6', 'Scan csv 300']));
   await riffle.close();

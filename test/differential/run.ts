@@ -39,7 +39,7 @@ export async function runQueries(
   const totals = { compared: 0, withRows: 0, failingInSpark: 0, beyondSpark: 0 };
   const folder = mkdtempSync(join(tmpdir(), 'riffle-differential-'));
   try {
-    for (let index = from; index < from + count; ) {
+    for (let index = from; index < from + count;) {
       const dataSet = Math.floor(index / QUERIES_PER_DATA_SET);
       const data = join(keepIn ?? folder, `${dataSet}`);
       const setup = writeTables(data, `${seed}-${dataSet}`);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { Events } from '../../src/jobs/duplicates/slice.ts';

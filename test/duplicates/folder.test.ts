@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { duplicates, Riffle } from '../../src/index.ts';
@@ -84,8 +84,8 @@ test('a damaged commit file is refused, or else read as it was written', async (
       return error.code;
     }
   };
-  fc.assert(
-    fc.property(
+  return fc.assert(
+    fc.asyncProperty(
       damaged,
       (content) => void expect([original, 'store-damaged', 'store-version']).toContainEqual(outcome(content)),
     ),

@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { kafka } from '../../src/jobs/duplicates/kafka/library.ts';
 import { slicesOf } from '../../src/jobs/duplicates/kafka/record-batches.ts';
@@ -46,7 +46,7 @@ describe('a message', () => {
       fc.nat(2),
       fc.oneof(fc.uint8Array({ maxLength: 2 }), fc.constantFrom(...'0-. "\\},e')),
     );
-    const property = fc.property(
+    const property = fc.asyncProperty(
       valid,
       fc.option(splice, { freq: 3 }),
       fc.constantFrom('', '}', '1}'),
@@ -65,7 +65,7 @@ describe('a message', () => {
         expect(fast).toEqual(parseMessage(value));
       },
     );
-    fc.assert(property, { seed: SEED, numRuns: 5000 });
+    return fc.assert(property, { seed: SEED, numRuns: 5000 });
   });
 });
 
@@ -144,7 +144,7 @@ describe('record batches', () => {
 
   test('that are damaged are refused; with a matching checksum they still neither crash nor hang', () => {
     const codec = fc.constantFrom('none', 'gzip', 'snappy', 'lz4');
-    const property = fc.property(codec, fc.nat(), fc.integer({ min: 1, max: 255 }), (compression, place, flip) => {
+    const property = fc.asyncProperty(codec, fc.nat(), fc.integer({ min: 1, max: 255 }), (compression, place, flip) => {
       const batch = batchAt(0, 4, { compression });
       batch[21 + (place % (batch.length - 21))] ^= flip;
       expect(() => read([batch], 0)).toThrow('checksum');
@@ -154,6 +154,6 @@ describe('record batches', () => {
         expect(error.code).toBe('kafka-corrupt');
       }
     });
-    fc.assert(property, { seed: SEED, numRuns: 1000 });
+    return fc.assert(property, { seed: SEED, numRuns: 1000 });
   });
 });

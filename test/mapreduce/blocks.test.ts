@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parquetSql } from '../../src/core/duckdb-paths.ts';
 import { EngineError } from '../../src/core/errors.ts';
@@ -42,8 +42,8 @@ describe('the shuffle', () => {
     const pairs = fc
       .integer({ min: 1, max: 100_000 })
       .chain((count) => fc.tuple(fc.nat(count - 1), fc.constant(count)));
-    fc.assert(
-      fc.property(pairs, ([reducer, count]) => reducerOf(keyFor(reducer, count), count) === reducer),
+    return fc.assert(
+      fc.asyncProperty(pairs, ([reducer, count]) => reducerOf(keyFor(reducer, count), count) === reducer),
       seeded,
     );
   });
@@ -65,14 +65,14 @@ describe('the shuffle', () => {
   );
 
   test('meets any changed byte with its own error, or none', () => {
-    const property = fc.property(fc.nat(record.length - 1), fc.nat(255), (at, byte) => {
+    const property = fc.asyncProperty(fc.nat(record.length - 1), fc.nat(255), (at, byte) => {
       try {
         parse(Buffer.from(record).fill(byte, at, at + 1));
       } catch (error) {
         expect(error).toBeInstanceOf(EngineError);
       }
     });
-    fc.assert(property, { ...seeded, numRuns: 2000 });
+    return fc.assert(property, { ...seeded, numRuns: 2000 });
   });
 });
 

@@ -8,8 +8,8 @@ import { releaseFolder } from '../../src/services/release.ts';
 import { yarnServer } from '../../src/services/yarn.ts';
 import { isolate, useStandInJava, writeProgram } from './support.ts';
 
-const release = { name: 'toy', title: 'Toy', version: '1', newestJava: 21, artifacts: ['a:b:1'] };
-const java = { home: '/jdk', file: '/jdk/bin/java', version: '17' };
+const release = { name: 'toy', title: 'Toy', version: '1', javaVersion: 25, artifacts: ['a:b:1'] };
+const java = { home: '/jdk', file: '/jdk/bin/java', version: '25' };
 
 function useStandInMaven(folder: string, ending: string) {
   const start = `const fs = require('fs'); fs.appendFileSync(${JSON.stringify(join(folder, 'calls'))}, 'x');
@@ -20,16 +20,27 @@ function useStandInMaven(folder: string, ending: string) {
 }
 
 test.each([
-  ['1.8.0_221', 21, /needs Java 17 to 21, but .* is Java 1\.8\.0_221/],
-  ['25', 21, /is Java 25/],
-  ['21.0.4', 17, /needs Java 17, but/],
-])('refuses Java %s where the newest is %i', async (version, newest, message) => {
+  ['1.8.0_221', 25, /needs Java 25, but .* is Java 1\.8\.0_221/],
+  ['21.0.4', 25, /is Java 21/],
+  ['25', 17, /needs Java 17, but/],
+])('refuses Java %s where %i is needed', async (version, major, message) => {
   useStandInJava(isolate(), version);
-  await expect(findJava('Toy', newest)).rejects.toMatchObject({
+  await expect(findJava('Toy', major)).rejects.toMatchObject({
     code: 'java-version',
     message: expect.stringMatching(message),
-    hint: expect.stringContaining('JAVA_HOME'),
+    hint: expect.stringContaining(`JAVA${major}_HOME`),
   });
+});
+
+test('a variable for one version of Java comes before JAVA_HOME', async () => {
+  const folder = isolate();
+  useStandInJava(join(folder, 'old'), '17.0.9');
+  vi.stubEnv('JAVA17_HOME', process.env.JAVA_HOME);
+  useStandInJava(folder);
+  expect([await findJava('Toy', 17), await findJava('Toy', 25)]).toMatchObject([
+    { version: '17.0.9' },
+    { version: '25.0.1' },
+  ]);
 });
 
 test('says whether JAVA_HOME or the PATH lacks Java', async () => {

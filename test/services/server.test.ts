@@ -21,7 +21,7 @@ async function toyServer(source = 'setInterval(() => {}, 1000)', changes: Partia
   const { listener, port } = await listen();
   listener.close();
   const server: Server = {
-    release: { name: 'toy', title: 'Toy', version: '1', newestJava: 21, artifacts: [] },
+    release: { name: 'toy', title: 'Toy', version: '1', javaVersion: 25, artifacts: [] },
     jars: folder,
     folder: join(folder, 'toy'),
     address: `127.0.0.1:${port}`,

@@ -7,7 +7,7 @@ import { onTestFinished, vi } from 'vitest';
 export function isolate(): string {
   const folder = mkdtempSync(join(tmpdir(), "riffle's test, "));
   vi.stubEnv('RIFFLE_CACHE_DIR', join(folder, 'cache'));
-  vi.stubEnv('HADOOP_CONF_DIR', '');
+  for (const name of ['HADOOP_CONF_DIR', 'JAVA17_HOME', 'JAVA25_HOME']) vi.stubEnv(name, '');
   onTestFinished(() => {
     vi.unstubAllEnvs();
     rmSync(folder, { recursive: true, force: true });
@@ -21,7 +21,7 @@ export function writeProgram(path: string, source: string): void {
 }
 
 /** Makes `JAVA_HOME` a stand-in that tells its version, and otherwise runs its last argument as JavaScript. */
-export function useStandInJava(folder: string, version = '17.0.1'): void {
+export function useStandInJava(folder: string, version = '25.0.1'): void {
   const home = join(folder, 'jdk');
   const properties = JSON.stringify(`    java.home = ${home}\n    java.version = ${version}\n`);
   const source = `if (process.argv.includes('-version')) console.error(${properties}); else eval(process.argv.at(-1));`;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DEMO, FORMATS, formatTable, Riffle } from '../../src/index.ts';
 import { Hdfs } from '../../src/services/hdfs.ts';
@@ -59,7 +59,7 @@ test('any text survives CSV, JSON and the streamed rows', async () => {
   const text = fc.string({
     unit: fc.oneof(fc.constantFrom(...'",\n\r\t\\\'\0 '), fc.string({ unit: 'grapheme', maxLength: 1 })),
   });
-  const values = fc.sample(text, { seed: 1, numRuns: 200 });
+  const values = await fc.sample(text, { seed: 1, numRuns: 200 });
   const statement = {
     sql: `VALUES ${values.map((_, i) => `(${i}, :p${i})`).join(', ')}`,
     parameters: Object.fromEntries(values.map((value, i) => [`p${i}`, value])),

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { QueryError } from '../../src/core/errors.ts';
 import { Riffle } from '../../src/index.ts';

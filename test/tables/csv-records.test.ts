@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CsvRecords } from '../../src/tables/text/csv-records.ts';
 
@@ -18,18 +18,18 @@ function read(text: string, chunkSize = text.length) {
 test('well-formed CSV gives back what was written, as csv-parse also finds', () => {
   const write = (cell) => (cell === null ? '' : /^$|[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   const table = fc.array(fc.array(fc.option(noise), { minLength: 2, maxLength: 2 }));
-  const property = fc.property(table, fc.constantFrom('\n', '\r\n'), (rows, end) => {
+  const property = fc.asyncProperty(table, fc.constantFrom('\n', '\r\n'), (rows, end) => {
     const text = rows.map((row) => row.map(write).join(',') + end).join('');
     const fields = read(text).records.map((record) => record.fields);
     expect(fields).toEqual(rows);
     expect(fields.map((row) => row.map((cell) => cell ?? ''))).toEqual(parse(text));
   });
-  fc.assert(property, RUNS);
+  return fc.assert(property, RUNS);
 });
 
 test('any text reads the same wherever its chunks end', () => {
-  const property = fc.property(noise, fc.integer({ min: 1, max: 5 }), (text, size) => {
+  const property = fc.asyncProperty(noise, fc.integer({ min: 1, max: 5 }), (text, size) => {
     expect(read(text, size)).toEqual(read(text));
   });
-  fc.assert(property, RUNS);
+  return fc.assert(property, RUNS);
 });

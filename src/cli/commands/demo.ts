@@ -44,7 +44,7 @@ function nextSteps(missing: readonly EngineName[]): string {
   return [
     missing.length > 0 &&
       step(
-        `"pipes" runs Hadoop's tasks without Java. To add real ${missing.join(' and ')} (needs Java 17 and Maven):`,
+        `"pipes" runs Hadoop's tasks without Java. To add real ${missing.join(' and ')} (needs Java 25 and Maven):`,
         `services up ${missing.join(' ')}`,
       ),
     step(

@@ -44,7 +44,7 @@ export const converting = (deferrals: readonly Deferral[]) => (node: Plan, selec
 /** Any value may change a type that `isInferred`, and so the result, even if its row is dropped. All must be seen. */
 function cheapestPlace(scan: Scan, column: Column, isInferred: boolean, { parents, partials }: Paths) {
   let [place, fewest]: [Plan | undefined, number] = [undefined, estimate(scan).rows * MOST_KEPT];
-  for (let node: Plan = scan; ; ) {
+  for (let node: Plan = scan; ;) {
     const [parent, another]: readonly Plan[] = parents.get(node) ?? [];
     if (!parent || another || !isAmong(column, outputOf(parent))) return place;
     // The printer does arithmetic on a floating key.

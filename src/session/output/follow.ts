@@ -17,7 +17,7 @@ export async function* followFile(path: string, writing: Promise<unknown>): Asyn
   written.catch(() => {});
   const file = await open(path, 'r').catch((error) => written.then(() => Promise.reject(error)));
   try {
-    for (let position = 0; ; ) {
+    for (let position = 0; ;) {
       const isComplete = isWritten;
       const unread = (await file.stat()).size - position;
       if (unread > (isComplete ? 0 : BLOCK_BYTES)) {

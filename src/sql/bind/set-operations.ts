@@ -68,7 +68,7 @@ export function bindSetOperation(
 /** The parts of a run of like unions, so that a long one is a single node. */
 function unionParts(node: ast.SetOperation): ast.QueryBody[] {
   const parts = [node.right];
-  for (let left = node.left; ; ) {
+  for (let left = node.left; ;) {
     const { tag, body } = open(left);
     if (tag !== 'SetOperation' || body.op !== 'Union' || body.set_quantifier !== node.set_quantifier)
       return [left, ...parts.reverse()];

@@ -76,7 +76,7 @@ export class CsvRecords {
     const { delimiter, quote, escape: escapeMark, padded } = this.#dialect;
     const fields: (string | null)[] = [];
     let isLoose = false;
-    for (let at = start; ; ) {
+    for (let at = start; ;) {
       const opening = matchAt(this.#opening, text, at)?.[0];
       const quoted = opening ? matchAt(this.#quoted, text, at + opening.length) : undefined;
       if (opening && !quoted) return { fields, end: text.length, flaw: UNCLOSED };

@@ -26,7 +26,7 @@ export const readAt = (file: number, start: number, bytes: number) => fill(file,
 /** Each piece is overwritten by the next. */
 function* piecesOf(file: number, start: number | null, bytes = Infinity): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(PIECE_BYTES);
-  for (let done = 0; done < bytes; ) {
+  for (let done = 0; done < bytes;) {
     const piece = fill(
       file,
       buffer.subarray(0, Math.min(PIECE_BYTES, bytes - done)),

@@ -40,23 +40,22 @@ async function* linesIn(ranges: Split['ranges']): AsyncGenerator<Buffer> {
 export const blocksSql = (paths: readonly string[], { input }: MapSpec) =>
   `SELECT ${selectList(input)} FROM ${parquetSql(paths)}`;
 
-type Operator = Readonly<{ operator_name?: string; operator_cardinality?: number; children: readonly Operator[] }>;
+type Operator = Readonly<{ name?: string; intermediate_rows?: number; children?: readonly Operator[] }>;
 
 const PROFILE_FILE = 'profile.json';
 
 /** Does `work`, which is one statement over `split`, and counts the split's rows without parsing text again. */
 export async function countingInput<T>(workspace: Workspace, isText: boolean, work: () => Promise<T>) {
   if (!isText) return { result: await work(), records: await workspace.count(`SELECT count(*) FROM ${SPLIT}`) };
-  const metrics = JSON.stringify({ OPERATOR_NAME: 'true', OPERATOR_CARDINALITY: 'true' });
   const { connection } = workspace;
   await connection.run(`SET enable_profiling = 'json'; SET profiling_output = '${PROFILE_FILE}'`);
-  await connection.run(`SET custom_profiling_settings = '${metrics}'`);
+  await connection.run("SET tracked_metrics = ['operator.name', 'operator.intermediate_rows']");
   const result = await work();
   await connection.run('PRAGMA disable_profiling');
-  return { result, records: textRows(JSON.parse(readFileSync(PROFILE_FILE, 'utf8'))) };
+  return { result, records: textRows({ children: JSON.parse(readFileSync(PROFILE_FILE, 'utf8')).operator }) };
 }
 
-function textRows({ operator_name = '', operator_cardinality = 0, children }: Operator): number {
-  const own = /^READ_(CSV|JSON|NDJSON)/.test(operator_name) ? operator_cardinality : 0;
+function textRows({ name = '', intermediate_rows = 0, children = [] }: Operator): number {
+  const own = /^READ_(CSV|JSON|NDJSON)/.test(name) ? intermediate_rows : 0;
   return children.reduce((sum, child) => sum + textRows(child), own);
 }

@@ -1,5 +1,4 @@
 import zlib from 'node:zlib';
-import { Decompress } from 'fzstd';
 import { kafka } from './library.ts';
 
 /** A megabyte of gzip or zstd can hold gigabytes. Snappy and lz4 cannot grow more than 255 times. */
@@ -17,20 +16,6 @@ const bounded = (unzip: Unzip) => (data: Buffer) => {
   }
 };
 
-/** For Node 20, which has no zstd of its own. */
-function unzstd(data: Buffer): Buffer {
-  const blocks: Uint8Array[] = [];
-  let bytes = 0;
-  const take = (block: Uint8Array) => {
-    bytes += block.length;
-    if (bytes > MAX_BATCH_BYTES) throw tooLarge();
-    blocks.push(block);
-  };
-  new Decompress(take).push(data, true);
-  return Buffer.concat(blocks);
-}
-
-const { zstdDecompressSync } = zlib as { zstdDecompressSync?: Unzip };
 const { none, snappy, lz4 } = kafka.compressionsAlgorithms;
 
 /** By the number that a record batch gives its codec. */
@@ -39,5 +24,5 @@ export const DECOMPRESSORS: readonly ((data: Buffer) => Buffer)[] = [
   bounded(zlib.gunzipSync),
   snappy.decompressSync,
   lz4.decompressSync,
-  zstdDecompressSync ? bounded(zstdDecompressSync) : unzstd,
+  bounded(zlib.zstdDecompressSync),
 ];

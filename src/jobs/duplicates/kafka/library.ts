@@ -1,19 +1,10 @@
-/** The Kafka client, with what it needs to run on Node 20. Everything else imports it from here. */
+/** The Kafka client, and how it connects. */
 import type { Base } from '@platformatic/kafka';
 import { InputError } from '../../../core/errors.ts';
 import type { KafkaAccess } from '../options.ts';
 import { tlsOptions } from '../tls.ts';
 
 export * as kafka from '@platformatic/kafka';
-
-if (!('withResolvers' in Promise)) {
-  const withResolvers = () => {
-    const resolvers = {};
-    const promise = new Promise((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
-    return { promise, ...resolvers };
-  };
-  Object.defineProperty(Promise, 'withResolvers', { value: withResolvers, configurable: true, writable: true });
-}
 
 function checkBroker(address: string): string {
   const match = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::(\d+))?$/i.exec(address);

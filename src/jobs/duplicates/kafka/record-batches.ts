@@ -54,7 +54,7 @@ function addRecords(slice: Slice, batch: Buffer, base: number): void {
 
 /** The whole batches in `records`. The broker cuts the last one off at its size limit. */
 function* batchesIn(records: Buffer): Generator<Buffer> {
-  for (let start = 0; start + AT.leaderEpoch <= records.length; ) {
+  for (let start = 0; start + AT.leaderEpoch <= records.length;) {
     const end = start + AT.leaderEpoch + records.readUInt32BE(start + AT.length);
     if (end > records.length) return;
     const batch = records.subarray(start, end);

@@ -47,7 +47,7 @@ export class CassandraAppend implements Append {
     const query = `INSERT INTO ${this.#cql.table('riffle_events')}
       (topic_id, partition, bucket, offset, record, metric, time) VALUES (?, ?, ?, ?, ?, ?, ?)`;
     const { offsets, times } = events;
-    for (let row = 0; row < offsets.length; ) {
+    for (let row = 0; row < offsets.length;) {
       const bucket = bucketOf(offsets[row] as number);
       const bucketBytes = int64(bucket);
       const batch: Write[] = [];
