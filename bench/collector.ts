@@ -1,4 +1,4 @@
-/** Collecting into each store, and the daily run, beside their peers: `tsx bench/collector.ts --scale 1 --repeats 3`. */
+/** Collecting into each store, and the daily run, beside their peers: `node bench/collector.ts --scale 1 --repeats 3`. */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

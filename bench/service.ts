@@ -14,7 +14,7 @@ const scale = Math.min(1, Number(values.scale));
 const queue = ['--max-queued', String(CLIENTS - 10)];
 const riffle = await start(packagePath('dist', 'lib', 'riffle.cjs'), 'serve', '--port', '0', ...queue);
 try {
-  const bare = await start('--import', 'tsx', packagePath('bench', 'service', 'bare.ts'));
+  const bare = await start(packagePath('bench', 'service', 'bare.ts'));
   const requests = Math.ceil(100 * scale) * Number(values.repeats);
   console.log(await compareLatency(riffle, bare, requests).finally(bare.stop));
   console.log(`\n${await applyLoad(riffle, Math.ceil(60 * scale))}`);

@@ -1,7 +1,7 @@
 // Compares Riffle with Spark's own SQL. Needs `riffle services up spark`, and `npm run build` for pipes and hadoop.
-//   npx tsx test/differential/main.ts --seed 1 --count 500 --engines duckdb,pipes    random queries
-//   npx tsx test/differential/main.ts --seed 1 --from 42 --count 1 --data DIR        one again, keeping its tables
-//   npx tsx test/differential/main.ts --edges 'round|floor'                          functions on awkward values
+//   node test/differential/main.ts --seed 1 --count 500 --engines duckdb,pipes    random queries
+//   node test/differential/main.ts --seed 1 --from 42 --count 1 --data DIR        one again, keeping its tables
+//   node test/differential/main.ts --edges 'round|floor'                          functions on awkward values
 import { parseArgs } from 'node:util';
 import { cachePath } from '../../src/core/paths.ts';
 import { engineNamed, Riffle } from '../../src/index.ts';

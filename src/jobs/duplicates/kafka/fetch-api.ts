@@ -2,6 +2,7 @@
  * Kafka's Fetch request, version 13, the first to name a topic by its id. The client's own reader makes several objects
  * of every record; this one leaves the records as bytes for `record-batches.ts`.
  */
+import type { API } from '@platformatic/kafka';
 import { kafka } from './library.ts';
 
 export type AbortedTransaction = Readonly<{ producerId: bigint; firstOffset: number }>;
@@ -42,7 +43,7 @@ function parseResponse(_id: number, _key: number, _version: number, reader: kafk
 }
 
 const { api, createRequest } = kafka.fetchV13;
-export const fetchApi = kafka.createAPI<Parameters<typeof createRequest>, Fetched[]>(
+export const fetchApi: API<Parameters<typeof createRequest>, Fetched[]> = kafka.createAPI(
   api.key,
   api.version,
   createRequest,

@@ -113,9 +113,7 @@ export class Cql {
   }
 
   async rows(query: string, params: unknown[] = []): Promise<Row[]> {
-    const pages: Row[][] = [];
-    for await (const page of this.pages(query, params)) pages.push(page);
-    return pages.flat();
+    return (await Array.fromAsync(this.pages(query, params))).flat();
   }
 
   /** Reads one partition, and first settles any conditional write to it whose outcome was left open. */
