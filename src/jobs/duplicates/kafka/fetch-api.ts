@@ -43,7 +43,7 @@ function parseResponse(_id: number, _key: number, _version: number, reader: kafk
 }
 
 const { api, createRequest } = kafka.fetchV13;
-export const fetchApi: API<Parameters<typeof createRequest>, Fetched[]> = kafka.createAPI(
+export const fetchApi: API<Parameters<typeof kafka.fetchV13.createRequest>, Fetched[]> = kafka.createAPI(
   api.key,
   api.version,
   createRequest,
