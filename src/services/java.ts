@@ -38,6 +38,9 @@ export async function findJava(user: string, major: number): Promise<Java> {
 /** Flags that let a server's own code reach into the JDK's packages, each given as `module/package`. */
 export const openPackages = (...packages: string[]) => packages.map((name) => `--add-opens=${name}=ALL-UNNAMED`);
 
+/** Without these, Java warns of Hadoop's use of native memory, and Netty will not give Spark's Arrow any. */
+export const NATIVE_ACCESS = ['--sun-misc-unsafe-memory-access=allow', '--enable-native-access=ALL-UNNAMED'];
+
 /** Runs a Java tool to its end, as a step of setting something up. */
 export async function runJava(java: Java, args: readonly string[], purpose: string, cwd: string): Promise<void> {
   await promisify(execFile)(java.file, args, { cwd, env: javaEnv() }).catch((cause) => {

@@ -4,7 +4,7 @@ import { EngineError } from '../core/errors.ts';
 import { machineMemory } from '../core/memory.ts';
 import { cachePath } from '../core/paths.ts';
 import type { Settings } from '../core/settings.ts';
-import { assetUrl, JAVA_VERSION, openPackages } from './java.ts';
+import { assetUrl, JAVA_VERSION, NATIVE_ACCESS, openPackages } from './java.ts';
 import { LOOPBACK } from './processes.ts';
 import type { Release } from './release.ts';
 import type { Server } from './server.ts';
@@ -41,7 +41,8 @@ export const sparkJavaArgs = (jars: string) => [
     ...['nio.ch', 'nio.cs', 'security.action', 'util.calendar'].map((name) => `java.base/sun.${name}`),
     'java.base/jdk.internal.ref',
   ),
-  '-Djdk.reflect.useDirectMethodHandle=false',
+  ...NATIVE_ACCESS,
+  '-Dio.netty.allocator.type=pooled',
   '-Dio.netty.tryReflectionSetAccessible=true',
   `-Dlog4j2.configurationFile=${assetUrl('log4j2-spark.properties')}`,
 ];
