@@ -7,6 +7,14 @@ afterAll(() => riffle.close());
 
 // Spark refuses these standard forms, so the expected rows are worked out from the data.
 test.each([
+  [
+    'SELECT id % 2 AS odd, count(*) FROM people GROUP BY ROLLUP (odd) ORDER BY grouping(odd), odd',
+    [
+      [0, 5],
+      [1, 5],
+      [null, 10],
+    ],
+  ],
   ['SELECT DISTINCT age + 1 AS next FROM people WHERE age > 30 ORDER BY age + 1 DESC', [[101], [45], [32]]],
   [
     'SELECT (SELECT count(*) + p.id FROM orders WHERE qty < p.age) FROM people p WHERE id < 4 ORDER BY id',
