@@ -110,7 +110,7 @@ export const joined = (list: Sql, separator = '') =>
       `CASE WHEN len(${items}) = 0 THEN '' ELSE list_aggr(${items}, 'string_agg', ${duckdbString(separator)}) END`,
   );
 
-/** The code points of a string. Empty text gives one empty element. */
+/** The code points of a string. */
 export const characters = (text: Sql) => `string_split(${text}, '')`;
 
 export const isAscii = (text: Sql) => `strlen(${text}) = length(${text})`;

@@ -36,6 +36,15 @@ export const EDGES = [
   ["to_utc_timestamp('2020-10-25 02:30:00', 'Europe/Paris')", '2020-10-25 00:30:00', 'timestamp'],
   ["get_json_object('{\"a\": [1e7]}', '$.a')", '[1.0E7]', 'string'],
   ["get_json_object('{\"a\": 1,}', '$.a')", null, 'string'],
+  ["split(substr(name, 99), '')", [''], 'array<string>'],
+  ...[
+    ['6e27', null],
+    ['-1.5', '-3.0000000000'],
+  ].map(([digits, sum]) => [
+    `(SELECT try_sum(${decimal(digits, '38,10')}) FROM t WHERE id < 3)`,
+    sum,
+    'decimal(38,10)',
+  ]),
   // Long operands are shared through a lambda, which must not make these evaluate a branch too early.
   [`${long} < 0 AND ${long} / (id - 1) > 0`, false, 'boolean'],
   [`CASE WHEN ${long} > 0 THEN levenshtein(name, name) ELSE ${long} DIV (id - 1) END`, 0, 'bigint'],

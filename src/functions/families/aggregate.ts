@@ -1,9 +1,17 @@
 import { arrayOf, decimal, isDecimal, isFloating, isInteger, MAX_PRECISION, type SqlType } from '../../core/types.ts';
 import { type Expr, literal } from '../../plan/expr.ts';
 import { castTo } from '../casts/cast.ts';
-import { bounded, digits, powerOfTen, quotient, typed, unscaled } from '../decimal.ts';
-import { type Aggregate, type Arguments, firstType, type Operand, type Scalar, type Splitter } from '../definition.ts';
-import { as, raise, share, shareAll, tryAs, unlessNull, withoutNulls } from '../duckdb.ts';
+import { bounded, digits, powerOfTen, quotient, scaled, typed, unscaled } from '../decimal.ts';
+import {
+  type Aggregate,
+  type Arguments,
+  type Fold,
+  firstType,
+  type Operand,
+  type Scalar,
+  type Splitter,
+} from '../definition.ts';
+import { as, bind, raise, share, shareAll, tryAs, unlessNull, withoutNulls } from '../duckdb.ts';
 import { constant } from '../literals.ts';
 import { distinctElements } from './array.ts';
 
@@ -38,6 +46,13 @@ function checkedSum(sum: string, type: SqlType, orNull: boolean): string {
       ? fitted
       : `coalesce(${fitted}, ${raise(`Overflow: the sum {} is out of range for ${type}.`, value)})`;
   });
+}
+
+/** DuckDB fails at a sum of over 38 digits, so the high and the low ones are added up apart. Gives NULL for such a sum. */
+function wideSum(value: Operand, fold: Fold, type: SqlType): string {
+  const base = powerOfTen(MAX_PRECISION / 2);
+  const halves = ['//', '%'].map((operator) => fold('sum', `${unscaled(value)} ${operator} ${base}`));
+  return bind(`[${halves.join(', ')}]`, (sums) => scaled(`TRY(${sums}[1] * ${base} + ${sums}[2])`, type));
 }
 
 const COUNT_TYPE = decimal(19, 0);
@@ -154,7 +169,10 @@ export const aggregate: Aggregate[] = [
     examples: { 'try_sum(9223372036854775807 - id)': null },
     takes: { value: 'numeric' },
     returns: sumType,
-    duckdb: ([value], fold, type) => checkedSum(fold('sum', value), type, true),
+    duckdb: ([value], fold, type) =>
+      isDecimal(type) && digits(type).precision === MAX_PRECISION
+        ? wideSum(value, fold, type)
+        : checkedSum(fold('sum', value), type, true),
   },
   {
     name: 'avg',

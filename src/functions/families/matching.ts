@@ -130,9 +130,10 @@ const split: Rendering = (args) => {
     );
   }
   const isPlain = /^(?:[\p{L}\p{N} _,;/@#=%]|\\[^\w])*$/u.test(source);
-  const all = isPlain
+  const cut = isPlain
     ? `string_split(${text}, ${duckdbString(source.replace(/\\(.)/g, '$1'))})`
     : `string_split_regex(${text}, ${duckdbString(source)})`;
+  const all = source === '' ? bind(cut, (parts) => `CASE WHEN len(${parts}) = 0 THEN [''] ELSE ${parts} END`) : cut;
   const limit = args.at(2) ? Number(constant(args[2], 'A limit')) : 0;
   if (limit <= 0) return all;
   if (limit > 100) throw unsupported('A limit of over 100 parts');
