@@ -12,7 +12,7 @@ export async function setUpHadoop(watch: Watch): Promise<void> {
   const java = await findJava(HADOOP.title, HADOOP.javaVersion);
   const jars = await install(HADOOP, java, watch);
   const folder = dirname(hadoopJava());
-  const [stampFile, stamp] = [join(folder, 'made-with.json'), JSON.stringify({ version: 2, java, jars })];
+  const [stampFile, stamp] = [join(folder, 'made-with.json'), JSON.stringify({ version: 3, java, jars })];
   await exclusively(stampFile, watch, async () => {
     if (existsSync(stampFile) && (await readFile(stampFile, 'utf8')) === stamp) return;
     watch.onProgress?.({ message: 'Running a first Hadoop job' });

@@ -3,7 +3,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { EngineError } from '../core/errors.ts';
 import { cachePath } from '../core/paths.ts';
 import type { Settings } from '../core/settings.ts';
-import { JAVA_VERSION, log4jFlag } from './java.ts';
+import { JAVA_VERSION, log4jFlag, NATIVE_ACCESS } from './java.ts';
 import { type Release, releaseFolder } from './release.ts';
 
 export const HADOOP_VERSION = '3.5.0';
@@ -88,7 +88,7 @@ function ownCommand(tool: HadoopTool, jar: string | undefined, options: LaunchOp
   const args = [
     // The JVM is short-lived and only moves blocks, so the optimising compiler never repays the cores it takes.
     ...['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:CompileThresholdScaling=4'],
-    ...['-XX:-UsePerfData', '-Xms128m', '-Xmx1g'],
+    ...['-XX:-UsePerfData', '-Xms128m', '-Xmx1g', ...NATIVE_ACCESS],
     ...[`-XX:SharedArchiveFile=${classArchive()}`, '-Xlog:disable', log4jFlag('client')],
     ...[...javaArgs, '-cp', classpath, TOOLS[tool]],
   ];

@@ -74,7 +74,7 @@ function printSteps(plan: Plan, readNode: ReadNode, selectList: string, tweaks: 
 }
 
 /**
- * DuckDB takes every text file to have 42 rows, and so may build a join's hash table from the larger one. It has no
+ * DuckDB takes every delimited file to have 42 rows, and so may build a join's hash table from the larger one. It has no
  * hints, but it does count a branch of a union that will give no rows, if it cannot tell so beforehand.
  */
 function withRowCount(scan: Scan, select: string): string {
