@@ -32,8 +32,9 @@ export class Runs {
   /** Does `work` in a new run, which stays open if it succeeds. */
   begin<T>({ tables, sql, ...options }: Start, work: (run: Run) => Promise<T>): Promise<T> {
     return untilTypesSettle(async () => {
-      // DuckDB opens on another thread while this one loads the parser.
-      const [database] = await Promise.all([this.#opened(), sql && prepareToParse(sql)]);
+      // DuckDB opens on another thread while this one readies the parser.
+      const isFirst = !this.#database;
+      const [database] = await Promise.all([this.#opened(), isFirst && sql && prepareToParse(sql)]);
       const run = await Run.open(
         database,
         { settings: withTables(this.#settings, tables), keeper: this.#keeper },

@@ -18,7 +18,7 @@ async function load(): Promise<Bindings> {
   return bindings;
 }
 
-export function loadParser(): Promise<Bindings> {
+function loadParser(): Promise<Bindings> {
   current ??= load();
   return current;
 }

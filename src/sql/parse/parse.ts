@@ -2,7 +2,7 @@ import { type QueryError, type Span, spellingHint } from '../../core/errors.ts';
 import { syntaxError, unsupported } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
 import type { ObjectName, Query } from './ast.ts';
-import { loadParser, runParser } from './library.ts';
+import { runParser } from './library.ts';
 import { type Piece, respell } from './respell.ts';
 import { SAVED_TREES } from './saved-trees.ts';
 import { keyword, type Token, tokenize } from './tokens.ts';
@@ -17,10 +17,8 @@ const OTHER_STATEMENTS = [
   [/^FROM$/, 'Put SELECT before FROM.'],
 ] as const;
 
-/** Loads what `parse` will need for `sql`, so that a caller can overlap that with other start-up work. */
-export async function prepareToParse(sql: string): Promise<void> {
-  if (!SAVED_TREES.has(sql)) await loadParser();
-}
+/** Compiles the parts of the parser that `sql` needs, so that a caller can overlap that with other start-up work. */
+export const prepareToParse = (sql: string): Promise<unknown> => parse(sql).catch(() => {});
 
 /** Parses one query. Positions in the tree refer to `sql`, and `tableNames` lists every name read as a table. */
 export async function parse(sql: string): Promise<{ query: Query; tableNames: string[] }> {
