@@ -13,6 +13,8 @@ export const makeScratchFolder = () => mkdtempSync(resolve(tmpdir(), 'riffle-'))
 export function openDatabase(spillFolder: string, { memoryBytes, threads }: DatabaseOptions = {}) {
   return DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
+    // The system reads local files ahead by itself, and at less cost.
+    async_threads: '0',
     temp_directory: spillFolder,
     ...(memoryBytes && { memory_limit: `${memoryBytes}B` }),
     ...(threads && { threads: String(threads) }),

@@ -37,20 +37,20 @@ export async function findPlainIntegers(query: Query, signal: AbortSignal): Prom
 export async function withPlainIntegers<T>(
   query: Query,
   workspace: Workspace,
-  work: (query: Query) => Promise<T>,
+  work: (query: Query, isAgain: boolean) => Promise<T>,
 ): Promise<T> {
   const candidates = candidatesIn(query);
   let early: Timed<T> | undefined;
   const workMeanwhile = () => {
     if (availableParallelism() > MOST_CORES) return 0;
-    early ??= timed(marked(query, candidates).then(work));
+    early ??= timed(marked(query, candidates).then((hoped) => work(hoped, false)));
     // The search has the time that the work took anyway, and that it would take again.
     return 2 * early.takenMs();
   };
   const plain = await plainAmong(candidates, workspace.signal, workMeanwhile);
   if (early && plain.length === candidates.length) return early.working;
   if (early) await workspace.interrupt(early.working);
-  return work(await marked(query, plain));
+  return work(await marked(query, plain), early !== undefined);
 }
 
 type Timed<T> = Readonly<{ working: Promise<T>; takenMs: () => number }>;

@@ -91,3 +91,25 @@ test('a plain LIMIT waits for no search', async () => {
   const { runs } = await riffle.report('SELECT n FROM t WHERE id > 0 LIMIT 5', { engines: ['duckdb'] });
   expect(runs.duckdb.sql).toContain("'_c1': 'VARCHAR'");
 });
+
+test.each([
+  ['', 0, true],
+  ['1,5.0\n', 5, false],
+])(
+  'a large GROUP BY starts during the search, and with a late %j its rows are still in order',
+  async (late, more, isEarly) => {
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+    onTestFinished(() => clock.mockRestore());
+    const half = '3,1\n1,2\n2,3\n'.repeat(200_000);
+    const t = { columns: columnsOf('k int; n int') };
+    const riffle = open({ data: folderWith({ 't.csv': half + late + half }), tables: { t }, cache: false });
+    const sql = 'SELECT k, sum(n) FROM t GROUP BY k ORDER BY k DESC';
+    const { result, runs } = await riffle.report(sql, { engines: ['duckdb'] });
+    expect(result.rows).toEqual([
+      [3, 400_000],
+      [2, 1_200_000],
+      [1, 800_000 + more],
+    ]);
+    expect(runs.duckdb.sql.includes('CREATE TEMP TABLE')).toBe(isEarly);
+  },
+);

@@ -3,19 +3,19 @@ import type { Explanation } from '../../core/report.ts';
 import type { Settings } from '../../core/settings.ts';
 import { deduplicatorOf, estimate } from '../../optimizer/index.ts';
 import type { Plan, Query } from '../../plan/plan.ts';
-import { columnMakerAfter, readsOf } from '../../plan/walk.ts';
+import { columnMakerAfter, readsOf, scanUnder } from '../../plan/walk.ts';
 import { scanSql } from '../../tables/index.ts';
 import { converting, deferralsIn, deferredOf } from './convert-late.ts';
-import { groupAsText } from './group-as-text.ts';
+import { groupAsText, hasFewGroups } from './group-as-text.ts';
 import type { Packing } from './key-codes.ts';
 import { packKeys } from './pack-keys.ts';
 import { printPlan, printQuery, type ReadNode, type Tweaks, type Views } from './print.ts';
 import { rankByHistogram } from './rank-by-histogram.ts';
 import type { StoredRanking } from './share-text.ts';
 import { BYTES_PER_CELL, SLICE, type Step, stepsOf } from './steps.ts';
-import { type GroupsKind, groupsIn } from './threads.ts';
+import { type GroupsKind, groupsIn, LARGE_ROWS } from './threads.ts';
 
-/** What DuckDB runs for a query: `steps`, if it packs keys or outgrows `memoryBytes`, and then `sql`. */
+/** What DuckDB runs for a query: `steps`, if it packs keys, starts early or outgrows `memoryBytes`, and then `sql`. */
 export type Program = Readonly<{
   steps: readonly Step[];
   sql: string;
@@ -28,6 +28,12 @@ export type Program = Readonly<{
 const MEMORY_SHARE = 0.8;
 
 const rowsOf = (plan: Plan) => estimate(plan).rows;
+
+/** A stored step runs during the search for misleading bytes, and one with few groups costs little to store. */
+function isWorthStartingEarly(node: Plan): boolean {
+  if (node.kind !== 'aggregate' || rowsOf(node.input) < LARGE_ROWS || !hasFewGroups(node)) return false;
+  return scanUnder(node.input)?.table.source.files.every(({ csv }) => csv?.plainIntegers) ?? false;
+}
 
 export function programFor(
   query: Query,
@@ -46,7 +52,8 @@ export function programFor(
   const found = rankByHistogram(grouped, isStored, columnMakerAfter(grouped));
   const ranking = found && isStored(found.input) ? found : undefined;
   const plan = ranking?.joinedTo(ranking.histogram) ?? grouped;
-  const isCut = (node: Plan) => isLarge(node) || node === ranking?.ranks;
+  const isCut = (node: Plan) =>
+    isLarge(node) || node === ranking?.ranks || (!partials.has(node) && isWorthStartingEarly(node));
   const printing = (part: Plan, views: Views): [ReadNode, Tweaks] => {
     const deferrals = deferralsIn(part, partials);
     const read = (node: Plan) => (node.kind === 'scan' ? scanSql(node, deferredOf(node, deferrals)) : undefined);

@@ -26,13 +26,15 @@ export function groupAsText(plan: Plan): Readonly<{ plan: Plan; partials: Readon
   return { plan: transformUp(plan, split), partials };
 }
 
-function gains(aggregate: Aggregate): boolean {
-  const { input, keys } = aggregate;
+const gains = (aggregate: Aggregate) =>
+  hasFewGroups(aggregate) && deferralsIn(aggregate, new Set([aggregate])).some(({ at }) => at === aggregate);
+
+/** Whether the samples of its tables show that many rows make few groups. */
+export function hasFewGroups({ input, keys }: Aggregate): boolean {
   const { rows } = estimate(input);
   if (rows < LEAST_ROWS) return false;
   const scans = scansOf(input);
   const valuesOf = (key: Column) => Math.min(...scans.map((scan) => readingOf(scan, key)?.distinct ?? Infinity));
   const groups = keys.reduce((product, key) => product * valuesOf(key), 1);
-  if (groups * LEAST_ROWS_PER_GROUP > rows) return false;
-  return deferralsIn(aggregate, new Set([aggregate])).some(({ at }) => at === aggregate);
+  return groups * LEAST_ROWS_PER_GROUP <= rows;
 }

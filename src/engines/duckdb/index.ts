@@ -9,13 +9,19 @@ import { linesOfRanking } from './share-text.ts';
 import { storeStep } from './store-step.ts';
 import { fitThreads } from './threads.ts';
 
+const KEEP_ORDER = 'RESET SESSION preserve_insertion_order';
+
 /** The embedded engine. Its relation is the query itself, so most work happens as the result is read. */
 export const duckdbEngine: Engine = {
   check: async () => {},
   async run(planned, context) {
     const { workspace } = context;
     const { query, staged } = await stageQuery('duckdb', planned, workspace);
-    const program = await withPlainIntegers(query, workspace, (marked) => begin(marked, context, 'all'));
+    const program = await withPlainIntegers(query, workspace, async (marked, isAgain) => {
+      // The first attempt may have been stopped before it could do this.
+      if (isAgain) await workspace.rows(KEEP_ORDER);
+      return begin(marked, context, 'all');
+    });
     const trace = { version: version().replace(/^v/, ''), startupMs: 0, staged, sql: programSql(program) };
     const { sql, ranked } = program;
     return { relation: sql, linesOf: ranked && ((line) => linesOfRanking(ranked, line, workspace)), trace };
@@ -42,6 +48,6 @@ async function storeSteps({ steps, memoryBytes }: Program, { workspace }: RunCon
   try {
     for (const step of steps) await storeStep(step, { workspace, folder, memoryBytes });
   } finally {
-    await workspace.rows('RESET SESSION preserve_insertion_order');
+    await workspace.rows(KEEP_ORDER);
   }
 }

@@ -10,7 +10,7 @@ import { nodesOf } from '../../plan/walk.ts';
  * eight it makes fewer partitions and moves its rows less often, which suits the narrow rows of packed keys.
  */
 const THREADS = { few: 1, many: 3, packed: 8 };
-const LARGE_ROWS = 1_000_000;
+export const LARGE_ROWS = 1_000_000;
 
 /** The settings are the whole database's, and DuckDB refuses a mixture of two runs' choices. */
 const inTurn = pLimit(1);
