@@ -18,7 +18,7 @@ async function load(): Promise<Bindings> {
   return bindings;
 }
 
-function loadParser(): Promise<Bindings> {
+export function loadParser(): Promise<Bindings> {
   current ??= load();
   return current;
 }

@@ -2,7 +2,7 @@ import { type QueryError, type Span, spellingHint } from '../../core/errors.ts';
 import { syntaxError, unsupported } from '../errors.ts';
 import { checkLimit } from '../limits.ts';
 import type { ObjectName, Query } from './ast.ts';
-import { runParser } from './library.ts';
+import { loadParser, runParser } from './library.ts';
 import { type Piece, respell } from './respell.ts';
 import { SAVED_TREES } from './saved-trees.ts';
 import { keyword, type Token, tokenize } from './tokens.ts';
@@ -31,6 +31,8 @@ export async function parse(sql: string): Promise<{ query: Query; tableNames: st
   const pieces = respell(tokens);
   // With a piece on each line, the parser's line numbers say which piece it means.
   const lines = pieces.flatMap((piece) => piece.text.split('\n').map(() => piece));
+  // A failure to load is not the query's fault.
+  await loadParser();
   const [statement] = await runParser(pieces.map(({ text }) => text).join('\n')).catch((error) => {
     throw explainFailure(error, lines);
   });
