@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { sparkName, sparkString } from '../../src/core/quote.ts';
 import { siteXml } from '../../src/services/hadoop-conf.ts';
-import { findJava, openPackages } from '../../src/services/java.ts';
+import { findJava, JAVA_VERSION, openPackages } from '../../src/services/java.ts';
 import type { TableFile } from '../inputs/dataset.ts';
 import type { Command } from '../processes.ts';
 import { pythonTool } from '../python.ts';
@@ -53,7 +53,7 @@ async function pysparkHome(): Promise<string> {
 
 /** Sets Hive up in `state`, and returns how to run HiveQL there. */
 async function install(state: string): Promise<(hiveQl: string) => Command> {
-  const java = await findJava('Hive', 25);
+  const java = await findJava('Hive', JAVA_VERSION);
   const jars = join(process.env.SPARK_HOME ?? (await pysparkHome()), 'jars', '*');
   const classes = join(state, 'classes');
   await mkdir(classes, { recursive: true });

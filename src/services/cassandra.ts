@@ -12,7 +12,7 @@ const CASSANDRA: Release = {
   name: 'cassandra',
   title: 'Cassandra',
   version: '5.0.9',
-  // No release of Cassandra runs on a later one.
+  // Cassandra 5.0 supports no later one.
   javaVersion: 17,
   artifacts: ['org.apache.cassandra:cassandra-all:5.0.9'],
 };
